@@ -1,0 +1,1 @@
+anyfire_add_folders()

@@ -1,0 +1,1 @@
+anyfire_layer(support anyfire_system)
