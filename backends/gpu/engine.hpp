@@ -1,0 +1,31 @@
+// What a GPU plugin calls to fill its table. Everything here throws support::Failure.
+#pragma once
+
+#include "gpu/device.hpp"
+
+namespace anyfire::gpu {
+
+/// Runs programs on one device, which must outlive it. Making one touches neither disk nor driver.
+class Engine {
+  public:
+    explicit Engine(Device& device);
+    ~Engine();
+
+    bool accepts(const afp_program& program) const;
+    afp_prepared* prepare(const afp_program& program);
+    void sort(const afp_sort& request);
+    void launchSource(const afp_source_launch& request);
+
+    /// The compiled form of `source`: from memory, else from disk, else from the compiler.
+    std::shared_ptr<Kernel> kernel(const std::string& source, const char* entry);
+
+    struct State;
+
+  private:
+    std::unique_ptr<State> state_;
+};
+
+void launch(afp_prepared& prepared, const afp_arguments& arguments);
+void discard(afp_prepared* prepared) noexcept;
+
+}  // namespace anyfire::gpu
