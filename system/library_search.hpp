@@ -1,0 +1,43 @@
+// Where libraries lie, found without loading any.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "system/strings.hpp"
+
+namespace anyfire::system {
+
+struct LibraryLocation {
+    std::string path;
+    std::string origin;  ///< "LD_LIBRARY_PATH", "ld.so.cache" or "system folder"
+};
+
+/// The entries of LD_LIBRARY_PATH as the dynamic loader reads them, empty and relative ones too.
+Strings libraryPathEntries();
+
+/// The dynamic loader's built-in folders that exist, under the replaceable root.
+Strings systemLibraryFolders();
+
+/// Each distinct file of this name, sound or not, in the dynamic loader's order. Unlike the loader,
+/// it never looks in the working directory. Built-in places are under the replaceable root.
+std::vector<LibraryLocation> findLibrary(std::string_view fileName);
+
+/// The same for every name that starts so, such as "libcudart.so".
+std::vector<LibraryLocation> findLibrariesStartingWith(std::string_view prefix);
+
+/// The paths in an ld.so.cache file.
+Strings parseLoaderCache(std::string_view bytes);
+
+/// The paths of the libraries that this process has loaded.
+Strings mappedLibraries();
+
+/// The first of them whose file name starts so.
+std::optional<std::string> mappedLibrary(std::string_view prefix);
+
+/// The absolute path of the library or program that holds this address.
+std::string fileHolding(const void* address);
+
+}  // namespace anyfire::system
