@@ -12,4 +12,15 @@ function(anyfire_test_program name)
   add_dependencies(${name}_tests anyfire_plugins)
 endfunction()
 
+# anyfire_backend_suite(<name> [libraries...]) is a test program on the EveryBackend fixture, run
+# once for each backend.
+function(anyfire_backend_suite name)
+  anyfire_test_program(${name} anyfire_test_support ${ARGN})
+  foreach(backend cpu opencl cuda)
+    add_test(NAME ${name}.${backend} COMMAND ${name}_tests --gtest_filter=*/${backend})
+    set_tests_properties(${name}.${backend} PROPERTIES
+      SKIP_REGULAR_EXPRESSION "\\[  PASSED  \\] 0 tests\\.\n\\[  SKIPPED")
+  endforeach()
+endfunction()
+
 anyfire_add_folders()

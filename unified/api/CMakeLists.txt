@@ -1,0 +1,1 @@
+anyfire_layer(api anyfire_ops)

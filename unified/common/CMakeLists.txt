@@ -1,0 +1,1 @@
+anyfire_layer(common anyfire_system)

@@ -1,0 +1,1 @@
+anyfire_layer(graph anyfire_runtime)

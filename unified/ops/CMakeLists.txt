@@ -1,0 +1,1 @@
+anyfire_layer(ops anyfire_plan)

@@ -1,0 +1,1 @@
+anyfire_layer(plan anyfire_graph)

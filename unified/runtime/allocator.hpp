@@ -1,0 +1,25 @@
+#pragma once
+
+#include <anyfire/plugin/base.h>
+
+#include <cstddef>
+
+namespace anyfire::runtime {
+
+struct Allocation {
+    afp_memory memory = nullptr;
+    size_t bytes = 0;  // at least what was asked for
+};
+
+/// Where a device's buffers come from: its pool, or a user's memory manager. One must outlive its
+/// allocations.
+class Allocator {
+  public:
+    virtual ~Allocator() = default;
+
+    /// Fails with AF_ERR_NO_MEM.
+    virtual Allocation acquire(size_t bytes) = 0;
+    virtual void release(const Allocation& allocation) noexcept = 0;
+};
+
+}  // namespace anyfire::runtime
