@@ -21,6 +21,7 @@
 #include <af/index.h>
 #include <af/lapack.h>
 #include <af/memory.h>
+#include <af/ml.h>
 #include <af/random.h>
 #include <af/seq.h>
 #include <af/signal.h>

@@ -232,7 +232,7 @@ class AFAPI array {
 /* An indexed part of an array, to read or to assign to. It must not outlive the array. */
 class AFAPI array::array_proxy {
   public:
-    /* Takes ownership of the arrays among the four indices. */
+    /* `indices` holds four. If `linear`, the first walks the elements in storage order. */
     array_proxy(array& parent, af_index_t* indices, bool linear = false);
     array_proxy(const array_proxy& other);
     array_proxy(array_proxy&& other);
@@ -240,7 +240,7 @@ class AFAPI array::array_proxy {
 
     operator array();
     operator array() const;
-    /* A new handle, which the caller releases. */
+    /* The handle lasts until the proxy is assigned to or destroyed. */
     af_array get();
     af_array get() const;
 
@@ -258,6 +258,7 @@ class AFAPI array::array_proxy {
     template <typename T>
     T scalar() const;
 
+    /* device() gives a locked copy of the part; the rest act on the parent's buffer. */
     template <typename T>
     T* device() const;
     void lock() const;

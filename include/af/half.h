@@ -3,10 +3,10 @@
 #define AF_HALF_H
 
 /* IEEE 754 binary16. It only stores the bits: convert with af_cast or your own half type. */
-typedef struct af_half {
-    __extension__ union {
+__extension__ typedef struct af_half {
+    union {
         unsigned short data_ : 16;
-        __extension__ struct {
+        struct {
             unsigned short fraction : 10;
             unsigned short exponent : 5;
             unsigned short sign : 1;

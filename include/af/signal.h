@@ -94,7 +94,8 @@ AFAPI array fft3(const array& in, dim_t n0 = 0, dim_t n1 = 0, dim_t n2 = 0);
 AFAPI array ifft(const array& in, dim_t n0 = 0);
 AFAPI array ifft2(const array& in, dim_t n0 = 0, dim_t n1 = 0);
 AFAPI array ifft3(const array& in, dim_t n0 = 0, dim_t n1 = 0, dim_t n2 = 0);
-/* These take their rank from the input. */
+
+/* These take their rank from the input, and neither direction is scaled. */
 AFAPI array dft(const array& in);
 AFAPI array dft(const array& in, dim4 lengths);
 AFAPI array idft(const array& in);
@@ -110,13 +111,15 @@ AFAPI array ifft3Norm(const array& in, double scale, dim_t n0 = 0, dim_t n1 = 0,
 AFAPI array dft(const array& in, double scale, dim4 lengths);
 AFAPI array idft(const array& in, double scale, dim4 lengths);
 
-/* In these, a `scale` of 0 selects the usual one. */
+/* The inverse ones divide by the number of points as well. */
 AFAPI void fftInPlace(array& in, double scale = 1.0);
 AFAPI void fft2InPlace(array& in, double scale = 1.0);
 AFAPI void fft3InPlace(array& in, double scale = 1.0);
 AFAPI void ifftInPlace(array& in, double scale = 1.0);
 AFAPI void ifft2InPlace(array& in, double scale = 1.0);
 AFAPI void ifft3InPlace(array& in, double scale = 1.0);
+
+/* A `scale` of 0 scales as fft and ifft do. */
 template <int rank>
 AFAPI array fftR2C(const array& in, double scale = 1.0);
 template <int rank>
