@@ -23,6 +23,8 @@ Strings pathListVariable(const char* name);
 struct CacheDirectory {
     std::string path;    ///< absolute; empty where the user has no home. It may not exist yet.
     std::string origin;  ///< the variable that it came from
+
+    bool operator==(const CacheDirectory&) const = default;
 };
 
 /// $XDG_CACHE_HOME/anyfire, or else ~/.cache/anyfire.

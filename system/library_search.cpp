@@ -14,6 +14,7 @@
 namespace anyfire::system {
 namespace {
 
+constexpr const char* hostLibrariesName = "ANYFIRE_HOST_LIBRARIES";
 constexpr size_t maxCacheBytes = size_t{16} << 20;
 
 // glibc's cache_file_new and file_entry_new.
@@ -115,7 +116,7 @@ Strings parseLoaderCache(std::string_view bytes) {
 }
 
 Strings mappedLibraries() {
-    Strings paths;
+    Strings paths = pathListVariable(hostLibrariesName);
     dl_iterate_phdr(
         [](dl_phdr_info* library, size_t, void* list) {
             if (library->dlpi_name && contains(library->dlpi_name, "/")) {
@@ -125,6 +126,20 @@ Strings mappedLibraries() {
         },
         &paths);
     return paths;
+}
+
+std::string hostLibrariesVariable() {
+    Strings paths;
+    for (const std::string& path : mappedLibraries()) {
+        const std::string name = fileNameOf(path);
+        for (const char* prefix : {"libcudart.", "libcublas", "libcufft.", "libcusolver.",
+                                   "libcusparse.", "libnvrtc", "libnvJitLink."}) {
+            if (name.starts_with(prefix)) {
+                paths.push_back(absolutePath(path));
+            }
+        }
+    }
+    return hostLibrariesName + ("=" + join(paths, ":"));
 }
 
 std::optional<std::string> mappedLibrary(std::string_view prefix) {

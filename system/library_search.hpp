@@ -31,8 +31,13 @@ std::vector<LibraryLocation> findLibrariesStartingWith(std::string_view prefix);
 /// The paths in an ld.so.cache file.
 Strings parseLoaderCache(std::string_view bytes);
 
-/// The paths of the libraries that this process has loaded.
+/// The paths of the libraries that this process has loaded; in the probe, first those that
+/// hostLibrariesVariable() passed on.
 Strings mappedLibraries();
+
+/// "NAME=value" that tells the probe which NVIDIA libraries the host program brought, as PyTorch
+/// does, since a plugin prefers those to any on the search path.
+std::string hostLibrariesVariable();
 
 /// The first of them whose file name starts so.
 std::optional<std::string> mappedLibrary(std::string_view prefix);

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "common/error.hpp"
+#include "loader/cache_directory.hpp"
 
 namespace anyfire::runtime {
 namespace {
@@ -22,6 +23,7 @@ af_err errorCodeOf(afp_result result) {
 Device::Device(DeviceIdentity identity) : identity_(std::move(identity)) {
     host_.size = sizeof(host_);
     host_.context = this;
+    host_.kernel_cache_directory = [](void*) { return loader::kernelCacheDirectory(); };
     host_.borrow = [](void* self, size_t bytes) { return static_cast<Device*>(self)->lend(bytes); };
     host_.give_back = [](void* self, afp_memory memory) {
         static_cast<Device*>(self)->takeBack(memory);

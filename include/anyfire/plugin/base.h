@@ -1,4 +1,5 @@
-/* What every part of the plugin ABI shares: results, element types, memory and the front's services. */
+/* What every part of the plugin ABI shares: results, element types, memory and the front's
+ * services. */
 #ifndef ANYFIRE_PLUGIN_BASE_H
 #define ANYFIRE_PLUGIN_BASE_H
 
@@ -13,9 +14,9 @@ typedef enum afp_result {
     AFP_OK,
     AFP_FAILED,
     AFP_OUT_OF_MEMORY,
-    AFP_UNSUPPORTED,  /* the plugin declines this request; nothing was changed */
-    AFP_UNAVAILABLE,  /* a driver or library could not be loaded */
-    AFP_DEVICE_LOST   /* the device will do no more work in this process */
+    AFP_UNSUPPORTED, /* the plugin declines this request; nothing was changed */
+    AFP_UNAVAILABLE, /* a driver or library could not be loaded */
+    AFP_DEVICE_LOST  /* the device will do no more work in this process */
 } afp_result;
 
 /* The numbers are af_dtype's. */
@@ -48,7 +49,8 @@ typedef struct afp_device afp_device;
  * a cl_mem. It may also be memory that the user allocated, aligned only to its elements. */
 typedef void* afp_memory;
 
-/* A place in device memory. The offset counts elements of the type that is read or written there. */
+/* A place in device memory. The offset counts elements of the type that is read or written there.
+ */
 typedef struct afp_pointer {
     afp_memory memory;
     int64_t offset;
@@ -59,9 +61,13 @@ typedef struct afp_host {
     uint32_t size;
     void* context;
     /* Scratch memory from the device's pool; null when there is none. Give it back before the call
-     * that borrowed it returns: the in-order queue keeps its later users behind that call's work. */
+     * that borrowed it returns: the in-order queue keeps its later users behind that call's work.
+     */
     afp_memory (*borrow)(void* context, size_t bytes);
     void (*give_back)(void* context, afp_memory memory);
+    /* Where compiled kernels are kept; empty for nowhere. A program may change it at any time, so
+     * ask at each look-up. The text stays valid. */
+    const char* (*kernel_cache_directory)(void* context);
 } afp_host;
 
 #ifdef __cplusplus

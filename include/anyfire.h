@@ -1,0 +1,13 @@
+/* What AnyFire adds to ArrayFire's interface, for C99 and C++11. */
+#ifndef ANYFIRE_H
+#define ANYFIRE_H
+
+#include <anyfire/selection.h>
+#include <anyfire/status.h>
+
+#ifdef __cplusplus
+#include <anyfire/selection.hpp>
+#include <anyfire/status.hpp>
+#endif
+
+#endif

@@ -1,0 +1,40 @@
+// Wording that several diagnoses share, and the status that findings add up to.
+#pragma once
+
+#include <anyfire/status_data.hpp>
+#include <optional>
+#include <string>
+
+#include "loader/report.hpp"
+
+namespace anyfire::loader {
+
+/// For a failure that no check explains: the raw words, and what is unusual about this process.
+Finding unknownFailure(const std::string& summary, Strings evidence);
+
+void addCircumstances(Strings& evidence);
+
+/// Adds the last lines of a log, each after the label.
+void addLog(Strings& evidence, std::string_view label, std::string_view log);
+
+/// A warning if a search path has an entry that depends on the working directory.
+std::optional<Finding> checkLibraryPath();
+
+/// Fills in the fields that repeat the blockers, of which `headline` is what stopped the load, and
+/// makes every text printable.
+void conclude(Status& status, size_t headline = 0);
+
+Status statusOf(const std::string& backend, const std::string& path, const Report& report);
+
+Status blockedStatus(const std::string& backend, const Finding& finding);
+
+/// For an available backend that was asked for a device that it does not have.
+Status noSuchDevice(const Status& available, int index);
+
+/// An error has 1,024 bytes, of which the entry point's name takes some.
+constexpr size_t errorTextBytes = 970;
+
+/// Fits an error message: the cause and the fix first, and last the command that tells all.
+std::string errorTextOf(const std::vector<Status>& refusals, size_t bytes = errorTextBytes);
+
+}  // namespace anyfire::loader

@@ -1,0 +1,74 @@
+// The helper that makes first contact with a driver, and reports down a pipe as it goes. Only the
+// loader starts it:
+//     probe PLUGIN contact|thorough DEVICE|none [AVOIDED_DRIVER...]
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "loader/plugin.hpp"
+#include "loader/probe.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
+#include "trial.hpp"
+
+namespace anyfire::probe {
+namespace {
+
+using loader::Record;
+
+bool examine(const system::Strings& arguments, const loader::RecordSink& sink,
+             const loader::Report& soFar) {
+    sink({Record::Kind::Step, {"loading " + arguments[0]}});
+    const std::optional<afp_plugin> plugin = loader::loadPlugin(arguments[0], sink);
+    if (!plugin) {
+        return false;
+    }
+    sink({Record::Kind::Step, {"looking for drivers"}});
+    loader::survey(*plugin, sink);
+
+    const afp_open_depth depth = arguments[1] == "thorough" ? AFP_OPEN_THOROUGH : AFP_OPEN_CONTACT;
+    if (!loader::contact(*plugin, depth, {arguments.begin() + 3, arguments.end()}, sink)) {
+        return false;
+    }
+    const std::optional<int64_t> wanted = system::parseInteger(arguments[2]);
+    if (!wanted) {
+        return true;
+    }
+    const int64_t device =
+        *wanted == loader::anyDevice ? loader::defaultDevice(soFar.devices) : *wanted;
+    // The front has the words for a device that does not exist.
+    return device >= std::ssize(soFar.devices) ||
+           tryDevice(*plugin, static_cast<int>(device), soFar.devices[device].name, sink);
+}
+
+[[noreturn]] void serve(const system::Strings& arguments) {
+    // A crash here is an answer, and no reason to fill the disk with a core file.
+    const rlimit noCore{0, 0};
+    setrlimit(RLIMIT_CORE, &noCore);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    std::setvbuf(stdout, nullptr, _IONBF, 0);
+
+    loader::Report report;
+    const loader::RecordSink sink = [&](const Record& record) {
+        report.add(record);
+        system::writeAll(system::reportDescriptor, loader::encode(record));
+    };
+    sink({Record::Kind::Started});
+    sink(loader::finishedRecord(examine(arguments, sink, report)));
+    _exit(0);  // Drivers' exit handlers are slow, and can only go wrong.
+}
+
+}  // namespace
+}  // namespace anyfire::probe
+
+int main(int argc, char** argv) {
+    if (argc < 4 || fcntl(anyfire::system::reportDescriptor, F_SETFD, FD_CLOEXEC) != 0) {
+        std::fputs("This is a helper of the AnyFire library. Try: anyfire doctor\n", stderr);
+        return 2;
+    }
+    anyfire::probe::serve({argv + 1, argv + argc});
+}
