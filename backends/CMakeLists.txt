@@ -1,1 +1,2 @@
+include(absent/Absent.cmake)
 anyfire_add_folders()

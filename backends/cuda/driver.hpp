@@ -1,4 +1,5 @@
-// The CUDA driver's functions. All of them exist in drivers since CUDA 11.
+// The CUDA driver's functions. Those in the list exist in drivers since CUDA 9, so that one which
+// is too old can still be asked what it is.
 #pragma once
 
 #include <cuda.h>
@@ -14,12 +15,12 @@
     X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) \
     X(cuCtxGetCurrent) X(cuCtxSetCurrent) \
     X(cuStreamCreate) X(cuStreamSynchronize) X(cuStreamWaitEvent) \
-    X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) X(cuEventDestroy) \
+    X(cuEventCreate) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize) X(cuEventDestroy) \
     X(cuMemAlloc) X(cuMemFree) X(cuMemGetInfo) X(cuMemHostAlloc) X(cuMemFreeHost) \
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) \
     X(cuPointerGetAttribute) \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) \
-    X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
+    X(cuFuncGetAttribute) X(cuFuncSetAttribute) \
     X(cuLaunchKernel)
 // clang-format on
 
@@ -28,12 +29,17 @@ namespace anyfire::cuda {
 struct Driver {
     support::Library library;
     ANYFIRE_CUDA_CALLS(ANYFIRE_NEED)
+    ANYFIRE_WANT(cuLaunchKernelEx)  // since CUDA 11.8, as are the devices that it is used for
 
     /// Such as "CUDA_ERROR_NO_DEVICE (100): no CUDA-capable device is detected".
     std::string describe(CUresult result) const;
 };
 
-/// The driver that was started. Only for use once a device is open.
+/// Makes `started` the process's driver, for good.
+void adoptDriver(const Driver& started);
+bool hasDriver();
+
+/// Only for use once hasDriver(), which holds whenever a device is open.
 const Driver& driver();
 
 [[noreturn]] void fail(CUresult result, const char* call);

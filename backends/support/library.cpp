@@ -9,12 +9,14 @@
 namespace anyfire::support {
 
 Library Library::open(const std::string& name) {
-    void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle == nullptr) {
         throw Failure(AFP_UNAVAILABLE, dlerror());
     }
     return Library(handle);
 }
+
+void Library::close() const { dlclose(handle_); }
 
 std::string Library::path() const {
     const link_map* map = nullptr;

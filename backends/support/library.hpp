@@ -13,11 +13,14 @@
 
 namespace anyfire::support {
 
-/// Never unloaded: vendors' libraries leave threads and exit handlers behind.
+/// Stays loaded unless closed: vendors' libraries leave threads and exit handlers behind.
 class Library {
   public:
     /// Takes a path or a soname. Throws Failure(AFP_UNAVAILABLE) with the loader's own words.
     static Library open(const std::string& name);
+
+    /// For a library that turned out to be the wrong one, before it has been started.
+    void close() const;
 
     /// The file that was mapped.
     std::string path() const;

@@ -17,6 +17,11 @@ std::vector<const char*> nullTerminated(const std::vector<std::string>& lines) {
 
 }  // namespace
 
+std::string inOneLine(const Finding& finding) {
+    const std::string fix = finding.fixes.empty() ? "" : ". Fix: " + finding.fixes.front();
+    return finding.cause + ": " + finding.summary + fix;
+}
+
 void Report::finding(const Finding& finding) const {
     const std::vector<const char*> evidence = nullTerminated(finding.evidence);
     const std::vector<const char*> fixes = nullTerminated(finding.fixes);

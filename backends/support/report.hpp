@@ -18,6 +18,9 @@ struct Finding {
     bool blocks = true;
 };
 
+/// The cause, the summary and the first fix, for an error message.
+std::string inOneLine(const Finding& finding);
+
 /// See afp_device_info.
 struct DeviceInfo {
     std::string name;

@@ -1,0 +1,142 @@
+#include "opencl/kernel.hpp"
+
+#include <mutex>
+
+#include "support/failure.hpp"
+#include "system/text.hpp"
+
+namespace anyfire::opencl {
+namespace {
+
+std::string optionsFor(cl_device_id device) {
+    const bool dividesExactly = (infoOf<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
+                                 CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    // Without -w, compilers built on Clang count their warnings on the program's stderr.
+    return text("-cl-std=CL1.2 -w{}",
+                dividesExactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+}
+
+void build(cl_program program, cl_device_id device) {
+    const cl_int result = api(program).clBuildProgram(program, 1, &device,
+                                                      optionsFor(device).c_str(), nullptr, nullptr);
+    if (result != CL_SUCCESS) {
+        const std::string log =
+            askText(api(program).clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
+        throw support::Failure(AFP_FAILED, text("kernel-compile-failed: {}\n{}\nCompiler: {}",
+                                                describe(result), log, compilerIdentity(device)));
+    }
+}
+
+Owned<cl_program> buildSource(const Queue& queue, const std::string& source) {
+    const char* characters = source.c_str();
+    cl_int result = CL_SUCCESS;
+    Owned<cl_program> program(
+        api(queue.context)
+            .clCreateProgramWithSource(queue.context, 1, &characters, nullptr, &result));
+    check(result, "clCreateProgramWithSource");
+    build(program.get(), queue.device);
+    return program;
+}
+
+Owned<cl_program> buildBinary(const Queue& queue, const std::string& binary) {
+    const size_t size = binary.size();
+    const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+    cl_int result = CL_SUCCESS;
+    Owned<cl_program> program(api(queue.context)
+                                  .clCreateProgramWithBinary(queue.context, 1, &queue.device, &size,
+                                                             &bytes, nullptr, &result));
+    check(result, "clCreateProgramWithBinary");
+    build(program.get(), queue.device);
+    return program;
+}
+
+class Kernel final : public gpu::Kernel {
+  public:
+    // A kernel keeps its program alive, and a queued launch its kernel.
+    Kernel(const Queue& queue, cl_program program, const char* entry) : commands_(queue.commands) {
+        cl_int result = CL_SUCCESS;
+        kernel_.reset(api(program).clCreateKernel(program, entry, &result));
+        if (result == CL_INVALID_KERNEL_NAME) {
+            throw support::Failure(AFP_FAILED, text("the source has no __kernel '{}'", entry));
+        }
+        check(result, "clCreateKernel");
+        check(api(program).clGetKernelWorkGroupInfo(kernel_.get(), queue.device,
+                                                    CL_KERNEL_WORK_GROUP_SIZE, sizeof maxGroupSize_,
+                                                    &maxGroupSize_, nullptr),
+              "clGetKernelWorkGroupInfo");
+        check(api(program).clGetKernelInfo(kernel_.get(), CL_KERNEL_NUM_ARGS, sizeof argumentCount_,
+                                           &argumentCount_, nullptr),
+              "clGetKernelInfo");
+    }
+
+    uint32_t maxGroupSize() const override { return static_cast<uint32_t>(maxGroupSize_); }
+
+    void launch(const gpu::Grid& grid, std::span<const gpu::Argument> arguments) override {
+        if (arguments.size() != argumentCount_) {
+            throw support::Failure(AFP_FAILED, text("the kernel takes {} arguments, but got {}",
+                                                    argumentCount_, arguments.size()));
+        }
+        size_t groupSize[3];
+        size_t globalSize[3];
+        for (size_t axis = 0; axis < 3; ++axis) {
+            groupSize[axis] = grid.groupSize[axis];
+            globalSize[axis] = groupSize[axis] * grid.groups[axis];
+        }
+
+        const cl_icd_dispatch& cl = api(commands_);
+        const std::lock_guard lock(mutex_);
+        for (cl_uint index = 0; index < argumentCount_; ++index) {
+            setArgument(index, arguments[index]);
+        }
+        check(cl.clEnqueueNDRangeKernel(commands_, kernel_.get(), 3, nullptr, globalSize, groupSize,
+                                        0, nullptr, nullptr),
+              "clEnqueueNDRangeKernel");
+        check(cl.clFlush(commands_), "clFlush");  // or a driver may sit on it until someone waits
+    }
+
+  private:
+    void setArgument(cl_uint index, const gpu::Argument& argument) {
+        const bool isValue = argument.value != nullptr;
+        const cl_int result = api(commands_).clSetKernelArg(
+            kernel_.get(), index, isValue ? argument.size : sizeof(cl_mem),
+            isValue ? argument.value : &argument.memory);
+        if (result != CL_SUCCESS) {
+            fail(result, text("clSetKernelArg for argument {}", index).c_str());
+        }
+    }
+
+    cl_command_queue commands_;
+    Owned<cl_kernel> kernel_;
+    size_t maxGroupSize_ = 0;
+    cl_uint argumentCount_ = 0;
+    std::mutex mutex_;  // the arguments are state of the cl_kernel until it is enqueued
+};
+
+}  // namespace
+
+std::string compilerIdentity(cl_device_id device) {
+    const auto platform = infoOf<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+    return text("{}, driver {}, for {}: {}", textOf(platform, CL_PLATFORM_VERSION),
+                textOf(device, CL_DRIVER_VERSION), textOf(device, CL_DEVICE_NAME),
+                optionsFor(device));
+}
+
+std::string compile(const Queue& queue, const std::string& source) {
+    const Owned<cl_program> program = buildSource(queue, source);
+    const cl_icd_dispatch& cl = api(queue.context);
+    size_t size = 0;
+    check(cl.clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
+          "clGetProgramInfo");
+    std::string binary(size, '\0');
+    char* bytes = binary.data();
+    check(cl.clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr),
+          "clGetProgramInfo");
+    return binary;
+}
+
+std::unique_ptr<gpu::Kernel> loadKernel(const Queue& queue, const std::string& binary,
+                                        const char* entry) {
+    return std::make_unique<Kernel>(queue, buildBinary(queue, binary).get(), entry);
+}
+
+}  // namespace anyfire::opencl

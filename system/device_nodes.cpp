@@ -1,0 +1,48 @@
+#include "system/device_nodes.hpp"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+
+#include "system/files.hpp"
+#include "system/root.hpp"
+#include "system/text.hpp"
+
+namespace anyfire::system {
+namespace {
+
+std::string nameOfGroup(gid_t id) {
+    group entry{};
+    group* found = nullptr;
+    char strings[16384];
+    getgrgid_r(id, &entry, strings, sizeof strings, &found);
+    return found != nullptr ? found->gr_name : text("{}", id);
+}
+
+}  // namespace
+
+DeviceNode tryDeviceNode(const std::string& path) {
+    const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+    DeviceNode node{.path = path, .error = file ? 0 : errno};
+    struct stat facts {};
+    if (stat(path.c_str(), &facts) == 0) {
+        node.groupId = facts.st_gid;
+        node.group = nameOfGroup(facts.st_gid);
+        node.groupMayUse = (facts.st_mode & S_IRGRP) != 0 && (facts.st_mode & S_IWGRP) != 0;
+    }
+    return node;
+}
+
+Strings numberedNodes(const std::string& folder, const std::string& stem) {
+    Strings paths;
+    for (const std::string& name : listDirectory(rooted(folder))) {
+        if (name.starts_with(stem) && parseInteger(name.substr(stem.size()))) {
+            paths.push_back(joinPath(rooted(folder), name));
+        }
+    }
+    return paths;
+}
+
+}  // namespace anyfire::system

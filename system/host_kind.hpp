@@ -1,0 +1,21 @@
+// What sort of machine this is, where that changes how a GPU is reached or a fault is fixed.
+#pragma once
+
+namespace anyfire::system {
+
+enum class Container { None, Docker, Podman, Apptainer, Kubernetes };
+
+struct HostKind {
+    Container container = Container::None;
+    bool isWsl = false;
+    bool isJetson = false;
+
+    bool inContainer() const { return container != Container::None; }
+};
+
+HostKind hostKind();
+
+/// Whether the kernel takes only signed modules.
+bool hasSecureBoot();
+
+}  // namespace anyfire::system
