@@ -1,22 +1,15 @@
 # Each layer may use those before it.
 add_subdirectory(common)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/loader/CMakeLists.txt)
-  add_subdirectory(loader)
-endif()
+add_subdirectory(loader)
 add_subdirectory(runtime)
 add_subdirectory(graph)
 add_subdirectory(plan)
 add_subdirectory(ops)
 add_subdirectory(api)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cpp/CMakeLists.txt)
-  add_subdirectory(cpp)
-endif()
+add_subdirectory(cpp)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-add_library(af SHARED $<TARGET_OBJECTS:anyfire_api>)
-if(TARGET anyfire_cpp)
-  target_sources(af PRIVATE $<TARGET_OBJECTS:anyfire_cpp>)
-endif()
+add_library(af SHARED $<TARGET_OBJECTS:anyfire_api> $<TARGET_OBJECTS:anyfire_cpp>)
 target_link_libraries(af PUBLIC anyfire_headers PRIVATE anyfire_api)
 # Never unloaded: devices, their threads and other threads' state outlive any dlclose.
 target_link_options(af PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete

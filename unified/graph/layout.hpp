@@ -68,7 +68,7 @@ struct Composition {
 Composition compose(const Nest& nest, const IndexMap& map, const Layout& layout);
 
 /// As compose(), for the map that takes each coordinate c of `dims` to (c + amount) mod extent.
-std::optional<IndexMap> composeRotation(const Nest& nest, const IndexMap& map, const Dims& dims,
-                                        const Strides& amounts);
+Composition composeRotation(const Nest& nest, const IndexMap& map, const Dims& dims,
+                            const AxisArray& amounts);
 
 }  // namespace anyfire::graph

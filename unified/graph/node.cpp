@@ -18,17 +18,28 @@ bool Storage::isDense(const Dims& dims) const {
 
 Node::Node(Kind kind, Type type, const Dims& dims, runtime::Device& device, Operands&& operands)
     : kind(kind), type(type), dims(dims), device(device), operands_(std::move(operands)) {
+    const int64_t elements = dims.elements();
     weight.nodes = 1;
-    weight.hasReduction = kind == Kind::reduce || kind == Kind::reducePosition;
+    weight.scalars = kind == Kind::scalar ? 1 : 0;
+    weight.inputElements = kind == Kind::position || kind == Kind::random ? elements : 0;
+    endsInReduction = isReduction(kind);
+    isTraced = kind == Kind::carry;
     for (const NodePtr& operand : operands_) {
         if (!operand) {
             continue;
         }
-        const Weight added = operand->isStored() ? Weight{1, 1, operand->bytes()} : operand->weight;
-        weight.nodes += added.nodes;
-        weight.buffers += added.buffers;
-        weight.bytes = std::min(weight.bytes + added.bytes, maxElements);
-        weight.hasReduction |= added.hasReduction;
+        const int64_t operandElements = operand->dims.elements();
+        Weight added{1, 1, 0, operandElements};
+        if (!operand->isStored()) {
+            added = operand->weight;
+            endsInReduction |= operand->endsInReduction && operandElements == elements;
+            isTraced |= operand->isTraced;
+        }
+        constexpr int saturation = 1 << 20;
+        weight.nodes = std::min(weight.nodes + added.nodes, saturation);
+        weight.buffers = std::min(weight.buffers + added.buffers, saturation);
+        weight.scalars = std::min(weight.scalars + added.scalars, saturation);
+        weight.inputElements = std::min(weight.inputElements + added.inputElements, maxElements);
     }
 }
 

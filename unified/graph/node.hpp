@@ -38,7 +38,7 @@ enum class Kind : uint8_t {
     reduce,  // over `row`; `code` is an afp_combiner
     fold,    // a short reduction, which is written out term by term wherever it is used
     reducePosition,  // of the reduce node over the same operand, `row` and `code`
-    carry,           // along `row`: operand 0 at first, and then operand 1 as it was a step before
+    carry,  // along `row`: operand 0 at first, then next state number `code` from a step before
     // The rest exist only to be evaluated at once.
     scanInclusive,  // values, segment starts
     scanExclusive,  // values, segment starts
@@ -58,9 +58,13 @@ struct Row {
 struct Weight {
     int nodes = 0;
     int buffers = 0;
-    int64_t bytes = 0;
-    bool hasReduction = false;
+    int scalars = 0;
+    int64_t inputElements = 0;
 };
+
+constexpr bool isReduction(Kind kind) {
+    return kind == Kind::reduce || kind == Kind::reducePosition;
+}
 
 class Node;
 using NodePtr = std::shared_ptr<Node>;
@@ -80,10 +84,14 @@ class Node {
 
     // Set before the node is shared.
     int code = 0;
-    uint64_t bits = 0;
+    uint64_t bits = 0;  // a scalar's value, or the span of a gather's or scatter's index
     Row row;
     std::unique_ptr<const Layout> layout;
     Weight weight;
+    /// A reduction, or something of the same size made from one.
+    bool endsInReduction = false;
+    /// Part of a recurrence's step, so it has no value of its own.
+    bool isTraced = false;
 
     /// How many user handles refer to it.
     std::atomic<int> holders = 0;

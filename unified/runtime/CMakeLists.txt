@@ -1,1 +1,1 @@
-anyfire_layer(runtime anyfire_common $<TARGET_NAME_IF_EXISTS:anyfire_loader>)
+anyfire_layer(runtime anyfire_loader)
