@@ -5,6 +5,8 @@
 
 namespace anyfire::gpu {
 
+class Context;
+
 /// Runs programs on one device, which must outlive it. Making one touches neither disk nor driver.
 class Engine {
   public:
@@ -19,10 +21,8 @@ class Engine {
     /// The compiled form of `source`: from memory, else from disk, else from the compiler.
     std::shared_ptr<Kernel> kernel(const std::string& source, const char* entry);
 
-    struct State;
-
   private:
-    std::unique_ptr<State> state_;
+    std::unique_ptr<Context> context_;
 };
 
 void launch(afp_prepared& prepared, const afp_arguments& arguments);

@@ -1,0 +1,80 @@
+#include "gpu/emit/emit.hpp"
+
+#include "gpu/emit/body.hpp"
+#include "system/strings.hpp"
+
+namespace anyfire::gpu {
+namespace {
+
+struct Emitter {
+    const char* entry;
+    void (*write)(Body&);
+};
+
+constexpr Emitter emitters[] = {
+    {"map_points", emitMap}, {"map_tiles", emitTranspose}, {"reduce_rows", emitReduce},
+    {"scan_rows", emitScan}, {"carry_rows", emitCarry},    {"fill_bins", emitBins},
+};
+
+void defineParameters(Source& source, const Form& form) {
+    const Signature& signature = form.signature;
+    source.define("Index", text("typedef {} Index;", signature.isWide != 0 ? "s64" : "s32"));
+    std::string fields = text("s64 offset[{}];", form.bufferTypes.size());
+    if (signature.scalarCount > 0) {
+        fields += text(" u64 scalar[{}];", signature.scalarCount);
+    }
+    fields += text(" Index number[{}];", signature.numberCount);
+    source.define("Parameters", text("typedef struct {{ {} }} Parameters;", fields));
+    if (signature.isSpilled != 0) {
+        source.define("p", "#define p (*spilled)");
+    }
+}
+
+std::string headOf(const Form& form) {
+    const Tiling& tiling = form.tiling;
+    Names parameters;
+    for (size_t buffer = 0; buffer < form.bufferTypes.size(); ++buffer) {
+        parameters.push_back(text("GLOBAL {}* b{}", typeName(form.bufferTypes[buffer]), buffer));
+    }
+    parameters.emplace_back(form.signature.isSpilled != 0 ? "const GLOBAL Parameters* spilled"
+                                                          : "const Parameters p");
+    std::string attribute;
+    switch (tiling.joining) {
+        case Joining::None: break;
+        case Joining::LastGroup:
+            parameters.emplace_back("GLOBAL u64* scratch, GLOBAL u32* arrivals");
+            break;
+        case Joining::SecondLaunch:
+            parameters.emplace_back("GLOBAL u64* scratch, const u32 phase");
+            break;
+        case Joining::LookBack: parameters.emplace_back("GLOBAL u64* scratch"); break;
+        case Joining::Cluster:
+            attribute = text("__cluster_dims__({}, 1, 1) ", tiling.clusterSize);
+            break;
+    }
+    // Two groups to a compute unit, so that one loads while the other waits for its cluster.
+    const std::string kernel = tiling.joining == Joining::Cluster
+                                   ? text(R"(extern "C" __global__ void __launch_bounds__({}, {}))",
+                                          tiling.groupSize, 1024 / tiling.groupSize)
+                                   : text("KERNEL({})", tiling.groupSize);
+    return text("{} {}{}({})", kernel, attribute, entryName(tiling.schedule),
+                system::join(parameters, ", "));
+}
+
+}  // namespace
+
+const char* entryName(Schedule schedule) { return emitters[static_cast<int>(schedule)].entry; }
+
+std::string emit(const Form& form, const Traits& traits) {
+    Source source(traits);
+    defineParameters(source, form);
+    source.line("AWAIT_PREVIOUS();");
+    for (size_t buffer = 0; buffer < form.bufferTypes.size(); ++buffer) {
+        source.line("b{0} += p.offset[{0}];", buffer);
+    }
+    Body body(source, form);
+    emitters[static_cast<int>(form.tiling.schedule)].write(body);
+    return source.finish(headOf(form));
+}
+
+}  // namespace anyfire::gpu

@@ -1,0 +1,15 @@
+// CUDA's single-pass scan (Merrill and Garland's decoupled look-back). Each group is one tile of a
+// row. It publishes its own total at once, and its running total when it knows those before it.
+// Groups start in order, so the ones that it waits for are always running or done.
+#pragma once
+
+#include "gpu/emit/group.hpp"
+
+namespace anyfire::gpu {
+
+void publishTileTotal(Source& source, const Total& total);
+
+/// The merged state of the earlier tiles, for every thread. It ends with a barrier.
+std::string lookBack(Source& source, const Total& total);
+
+}  // namespace anyfire::gpu

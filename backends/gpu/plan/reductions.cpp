@@ -1,0 +1,207 @@
+// Layouts for programs that reduce their rows, in one pass or in stages.
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "gpu/dialect.hpp"
+#include "gpu/plan/schedules.hpp"
+
+namespace anyfire::gpu {
+namespace {
+
+// A thread adds up its tiles one after another, so their number bounds the rounding error.
+constexpr int64_t longestRun = 256;
+
+// An accumulator with its position.
+constexpr size_t largestState = 16;
+
+constexpr int mostAccumulators = 32;
+
+bool isCuda(const Request& request) { return request.traits.dialect == Dialect::Cuda; }
+
+/// How many loads stay the same along the row, and so are held in registers for each outer point.
+int heldLoads(const Request& request) {
+    const afp_program& program = request.program;
+    const uint32_t row = request.census.row.mask();
+    return static_cast<int>(
+        std::count_if(program.values, program.values + program.value_count, [&](const auto& value) {
+            return value.kind == AFP_LOAD && value.varies != 0 && (value.varies & row) == 0;
+        }));
+}
+
+int mostOuterPoints(const Request& request) {
+    constexpr int mostHeldWords = 64;
+    const Census& census = request.census;
+    const int heldWords = heldLoads(request) * std::max(census.widestBytes / 4, 1);
+    const int most = std::min({tune("OUTER_POINTS", 4), mostHeldWords / std::max(heldWords, 1),
+                               mostAccumulators / std::max(census.reductions, 1)});
+    return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(most, 1))));
+}
+
+Layout startLayout(const Request& request) {
+    constexpr int64_t manyRows = 1024;
+    const Census& census = request.census;
+    const Axes row = census.hasPosition ? census.row : inMemoryOrder(census.row, census.leader);
+    const Axes kept = inMemoryOrder(census.kept, census.leader);
+    // Where every element is used many times, a thread takes several rows and loads once for all.
+    const bool sharesLoads = census.leader == nullptr && census.loads > 0 && census.passes == 1 &&
+                             pointsOf(request.program, kept) >= manyRows;
+    const bool rowFastest = !sharesLoads && isRowFastest(request);
+    const int outerPoints = mostOuterPoints(request);
+    Layout layout =
+        walk(request, Schedule::Reduce, row, kept, rowFastest, rowFastest ? 4 : outerPoints);
+    if (sharesLoads) {
+        layout.tiling.block = outerPoints / layout.tiling.lanes;
+    }
+    return layout;
+}
+
+// Few classes, so that changing sizes soon stop compiling.
+int threadsForRow(int64_t chunks, bool hasManyRows) {
+    const int64_t perThread = hasManyRows ? 4 : 1;
+    if (chunks <= perThread) {
+        return 1;
+    }
+    if (chunks <= 16 * perThread) {
+        return chunks <= 4 * perThread ? 4 : 16;
+    }
+    return chunks < 128 * perThread ? 32 : 256;
+}
+
+void dealThreads(const Request& request, Layout& layout) {
+    Tiling& tiling = layout.tiling;
+    const int64_t innerChunks = layout.numbers[InnerChunks];
+    const int64_t outerChunks = ceilDivide(layout.numbers[OuterChunks], tiling.block);
+    const int64_t fill = threadsToFill(request.traits);
+    tiling.unroll = unrollFor(request, tiling, tune("REDUCE_BYTES", 64));
+    if (tiling.isRowFastest != 0) {
+        const bool hasManyRows = outerChunks * innerChunks >= 4 * fill;
+        tiling.rowThreads = std::min(threadsForRow(innerChunks, hasManyRows), tiling.groupSize);
+        if (!hasManyRows) {
+            tiling.unroll = 1;
+        }
+    } else {
+        const bool rowsSuffice =
+            outerChunks >= fill / 2 && innerChunks <= longestRun * tiling.unroll;
+        const bool takesWholeRows = rowsSuffice || (innerChunks < 16 && outerChunks > warpSize);
+        const int keptThreads = takesWholeRows
+                                    ? tiling.groupSize
+                                    : powerOfTwoFor(outerChunks, tune("KEPT_THREADS", warpSize));
+        tiling.rowThreads = tiling.groupSize / std::min(keptThreads, tiling.groupSize);
+    }
+    tiling.unroll = powerOfTwoFor(ceilDivide(innerChunks, tiling.rowThreads), tiling.unroll);
+}
+
+Layout layOutOnePass(const Request& request) {
+    Layout layout = startLayout(request);
+    Tiling& tiling = layout.tiling;
+    if (!useDenseRandom(request, layout)) {
+        dealThreads(request, layout);
+    }
+    const int64_t outerGroups = outerGroupsOf(layout);
+    const int64_t tiles = tilesPerRow(layout);
+    const int64_t wantedGroups =
+        tune("REDUCE_WAVES", 2) * threadsToFill(request.traits) / tiling.groupSize;
+    // Joining costs about as much as this many tiles do, so that shorter rows are left whole.
+    const int64_t fewestTiles = isCuda(request) ? 4 : 8;
+    int64_t splits = 1;
+    if (tiles > fewestTiles && tiling.rowThreads > 1 && outerGroups <= arrivalCounters &&
+        request.census.reductions > 0) {
+        // The last group walks the parts, so they should not outnumber a segment's tiles by much.
+        const int64_t fillingSplits =
+            std::min(wantedGroups / outerGroups, int64_t{16} * tiling.rowThreads);
+        splits = std::max(fillingSplits, ceilDivide(tiles, longestRun));
+    }
+    splitRows(layout, splits);
+    if (layout.numbers[Splits] > 1) {
+        tiling.joining = isCuda(request) ? Joining::LastGroup : Joining::SecondLaunch;
+        const int accumulators = request.census.reductions * tiling.block * tiling.outerLanes();
+        layout.scratchBytes = layout.groups * tiling.keptThreads() * accumulators * largestState;
+    }
+    return layout;
+}
+
+/// How many chunks a thread can hold through all the stages.
+int heldChunks(const Request& request, const Tiling& tiling) {
+    return unrollFor(request, tiling, 128);
+}
+
+/// Spreads rows of `threads` threads, `keptThreads` to a group, over a cluster if one is too small.
+bool holdRows(const Request& request, Layout& layout, int64_t threads, int keptThreads) {
+    constexpr int mostClusterAccumulators = 12;
+    Tiling& tiling = layout.tiling;
+    const int largestGroup = groupSizeFor(request.traits, 1024);
+    const int rowThreads = powerOfTwoFor(threads, 1 << 20);
+    int groupSize = std::max(rowThreads * keptThreads, tiling.groupSize);
+    if (groupSize > largestGroup) {
+        // Clusters of 16 are beyond what every device of these architectures promises.
+        const int largestCluster =
+            request.traits.architecture == 90 && request.traits.computeUnits >= 100 ? 16 : 8;
+        const int accumulators = request.census.reductions * tiling.outerLanes();
+        const int total = groupSize;
+        groupSize = std::max(total / largestCluster, tune("CLUSTER_GROUP", 512));
+        if (request.traits.architecture < 90 || groupSize > largestGroup ||
+            accumulators > mostClusterAccumulators) {
+            return false;
+        }
+        tiling.joining = Joining::Cluster;
+        tiling.clusterSize = total / groupSize;
+    }
+    tiling.groupSize = groupSize;
+    tiling.rowThreads = rowThreads / tiling.clusterSize;
+    tiling.unroll = powerOfTwoFor(ceilDivide(layout.numbers[InnerChunks], rowThreads), 1 << 20);
+    tiling.isResident = 1;
+    layout.numbers[SegmentChunks] = tiling.tileChunks();
+    layout.numbers[Splits] = tiling.clusterSize;
+    layout.numbers[OuterGroups] = outerGroupsOf(layout);
+    layout.groups = layout.numbers[OuterGroups] * tiling.clusterSize;
+    return true;
+}
+
+/// Keeps each row in registers, so that memory is read once.
+std::optional<Layout> layOutResident(const Request& request) {
+    Layout layout = startLayout(request);
+    const Tiling& tiling = layout.tiling;
+    const int64_t chunks = layout.numbers[InnerChunks];
+    const int held = std::min(heldChunks(request, tiling), tune("HELD", 64));
+    if (tiling.isRowFastest != 0) {
+        const int comfortable = std::min(held, unrollFor(request, tiling, tune("ROW_BYTES", 64)));
+        const bool fitsOneGroup = chunks <= int64_t{comfortable} * tiling.groupSize;
+        const int64_t threads = ceilDivide(chunks, fitsOneGroup ? comfortable : held);
+        return holdRows(request, layout, threads, 1) ? std::optional(layout) : std::nullopt;
+    }
+    // A strip of rows is as wide as fits, and no narrower than a memory sector.
+    const int chunkBytes = tiling.lanes * request.census.widestBytes;
+    for (int stripBytes = tune("STRIP", 64); stripBytes >= 32; stripBytes /= 2) {
+        const int keptThreads = powerOfTwoFor(
+            std::min<int64_t>(stripBytes / chunkBytes, layout.numbers[OuterChunks]), warpSize);
+        if (holdRows(request, layout, ceilDivide(chunks, held), keptThreads)) {
+            return layout;
+        }
+    }
+    return std::nullopt;
+}
+
+Layout layOutStages(const Request& request) {
+    // Below this a second launch costs more than idle compute units do.
+    constexpr int64_t fewPointsPerGroup = 32768;
+    std::optional<Layout> layout = layOutResident(request);
+    if (!layout) {
+        layout = startLayout(request);
+        dealThreads(request, *layout);
+        splitRows(*layout, 1);
+        const bool fillsDevice = layout->groups >= int64_t{4} * request.traits.computeUnits;
+        const bool isSmall = request.census.points / layout->groups <= fewPointsPerGroup;
+        layout->isSlowerThanItsStages =
+            (!fillsDevice && !isSmall) || tilesPerRow(*layout) > longestRun;
+    }
+    return *layout;
+}
+
+}  // namespace
+
+Layout layOutReductions(const Request& request) {
+    return request.census.passes > 1 ? layOutStages(request) : layOutOnePass(request);
+}
+
+}  // namespace anyfire::gpu

@@ -1,0 +1,107 @@
+// Layouts for programs that walk their rows in order: scans, compactions and carried state.
+#include <algorithm>
+#include <bit>
+
+#include "gpu/dialect.hpp"
+#include "gpu/plan/schedules.hpp"
+
+namespace anyfire::gpu {
+namespace {
+
+// A running value with its restart flag.
+constexpr size_t largestState = 16;
+
+// A group passes the total of each chunk through local memory, and a compaction its values too.
+int unrollThatFits(const Request& request, const Tiling& tiling) {
+    const afp_sink& sink = request.program.sinks[0];
+    const size_t valueBytes = afp_size_of(request.program.values[sink.value].type);
+    const size_t chunkBytes = sink.kind == AFP_COMPACT
+                                  ? sizeof(int32_t) + valueBytes * tiling.lanes
+                                  : valueBytes * (sink.flag != AFP_NONE ? 2 : 1);
+    const size_t available = staticLocalBytes(request.traits) * 7 / 8;
+    const size_t fitting = available / (chunkBytes * tiling.groupSize);
+    return static_cast<int>(std::bit_floor(std::max<size_t>(fitting, 1)));
+}
+
+void dealAlongRows(const Request& request, Layout& layout) {
+    Tiling& tiling = layout.tiling;
+    const int64_t chunks = layout.numbers[InnerChunks];
+    const bool isLarge = chunks * layout.numbers[OuterChunks] > 4 * threadsToFill(request.traits);
+    const bool isLong = isLarge && chunks > 4096;
+    if (isLong) {
+        tiling.groupSize = groupSizeFor(request.traits, tune("SCAN_GROUP", 256));
+    }
+    const int bytes = isLong ? tune("SCAN_BYTES", 128) : 64;
+    tiling.unroll = std::min(
+        {unrollFor(request, tiling, bytes), unrollThatFits(request, tiling), isLong ? 32 : 4});
+    tiling.rowThreads = tiling.outer.count == 0
+                            ? tiling.groupSize
+                            : powerOfTwoFor(ceilDivide(chunks, tiling.unroll), tiling.groupSize);
+}
+
+void dealAcrossRows(const Request& request, Layout& layout) {
+    Tiling& tiling = layout.tiling;
+    const int64_t rows = layout.numbers[OuterChunks];
+    const int64_t chunks = layout.numbers[InnerChunks];
+    const int lineThreads = std::min(128 / (tiling.lanes * request.census.widestBytes), warpSize);
+    const bool takesWholeRows =
+        rows >= threadsToFill(request.traits) / 4 || (chunks <= 16 && rows > warpSize);
+    const int keptThreads = takesWholeRows ? tiling.groupSize : powerOfTwoFor(rows, lineThreads);
+    tiling.rowThreads = tiling.groupSize / std::min(keptThreads, tiling.groupSize);
+    tiling.unroll = powerOfTwoFor(ceilDivide(chunks, tiling.rowThreads),
+                                  unrollFor(request, tiling, tune("ACROSS_BYTES", 128)));
+}
+
+}  // namespace
+
+Layout layOutScan(const Request& request) {
+    const Census& census = request.census;
+    const Traits& traits = request.traits;
+    Layout layout = walk(request, Schedule::Scan, census.row,
+                         inMemoryOrder(census.kept, census.leader), isRowFastest(request));
+    Tiling& tiling = layout.tiling;
+    if (tiling.isRowFastest != 0) {
+        dealAlongRows(request, layout);
+    } else {
+        dealAcrossRows(request, layout);
+    }
+
+    constexpr int64_t fewestTiles = 4;
+    const int64_t tiles = tilesPerRow(layout);
+    const int64_t outerGroups = outerGroupsOf(layout);
+    const int64_t fillingGroups = threadsToFill(traits) / tiling.groupSize;
+    const bool canLookBack = traits.dialect == Dialect::Cuda && tiling.isRowFastest != 0 &&
+                             tiling.keptThreads() == 1 && tiling.groupSize >= warpSize;
+    if (tiles > fewestTiles && canLookBack && outerGroups < 2 * fillingGroups) {
+        tiling.joining = Joining::LookBack;
+        tiling.isResident = 1;
+        splitRows(layout, tiles);
+        layout.scratchBytes = layout.groups * 2 * largestState;
+    } else if (tiles > fewestTiles && outerGroups < traits.computeUnits) {
+        // This reads everything twice, so it is for when whole rows would leave the device idle.
+        tiling.joining = Joining::SecondLaunch;
+        splitRows(layout, ceilDivide(fillingGroups, outerGroups));
+        layout.scratchBytes =
+            layout.groups * tiling.keptThreads() * tiling.outerLanes() * largestState;
+    } else {
+        splitRows(layout, 1);
+    }
+    return layout;
+}
+
+Layout layOutCarry(const Request& request) {
+    const Census& census = request.census;
+    const bool rowFastest = isRowFastest(request);
+    Layout layout = walk(request, Schedule::Carry, census.row,
+                         inMemoryOrder(census.kept, census.leader), rowFastest, rowFastest ? 4 : 1);
+    Tiling& tiling = layout.tiling;
+    // Each row is one thread's, so small groups spread the few threads evenly.
+    tiling.groupSize = groupSizeFor(request.traits, tune("CARRY_GROUP", 64));
+    tiling.rowThreads = 1;
+    tiling.unroll = powerOfTwoFor(layout.numbers[InnerChunks],
+                                  unrollFor(request, tiling, tune("CARRY_BYTES", 128)));
+    splitRows(layout, 1);
+    return layout;
+}
+
+}  // namespace anyfire::gpu
