@@ -12,6 +12,8 @@
 namespace anyfire {
 namespace detail {
 
+inline Status fromC(const anyfire_status& source);
+
 template <class Source, class Target>
 void append(const Source* items, size_t count, std::vector<Target>& list) {
     for (size_t i = 0; i < count; ++i) {
