@@ -2,16 +2,12 @@
 
 #include <cmath>
 
+#include "plan/op_table.hpp"
+
 namespace anyfire::ops {
 namespace {
 
-enum class Domain { INTEGER, FLOAT, NUMBER, TRUTH, PAIR };
-
-constexpr Domain domains[] = {
-#define AFP_OP(name, arity, domain, ...) Domain::domain,
-#include <anyfire/ops.def>
-#undef AFP_OP
-};
+using Domain = plan::OpInfo::Domain;
 
 bool holds(Type integer, double number) {
     const int bits = static_cast<int>(sizeOf(integer)) * 8;
@@ -72,7 +68,7 @@ void requireInDomain(afp_op op, Type type) {
     if (isComplex(type)) {
         fail(AF_ERR_TYPE, text("operand: got {}, wanted a real type", nameOf(type)));
     }
-    if (domains[op] == Domain::INTEGER && isFloating(type)) {
+    if (plan::opTable[op].domain == Domain::INTEGER && isFloating(type)) {
         fail(AF_ERR_TYPE, text("operand: got {}, wanted an integer type or b8", nameOf(type)));
     }
 }
@@ -85,9 +81,9 @@ Array applyToBytes(afp_op op, const Array& a, const Array& b) {
 
 Array applyPromoted(afp_op op, Promoted& both) {
     requireInDomain(op, both.type());
-    if (domains[op] == Domain::TRUTH) {
+    if (plan::opTable[op].domain == Domain::TRUTH) {
         both.convertTo(b8);
-    } else if (domains[op] == Domain::FLOAT && !isFloating(both.type())) {
+    } else if (plan::opTable[op].domain == Domain::FLOAT && !isFloating(both.type())) {
         both.convertTo(f32);
     } else if (both.type() == b8) {
         return applyToBytes(op, both.a(), both.b());
@@ -195,7 +191,7 @@ Array narrowedLike(const Array& input, const Array& result) {
 
 Array applyReal(afp_op op, const Array& a) {
     requireInDomain(op, a.type());
-    switch (domains[op]) {
+    switch (plan::opTable[op].domain) {
         case Domain::FLOAT: return isFloating(a.type()) ? apply(op, a) : apply(op, cast(a, f32));
         case Domain::TRUTH: return apply(op, cast(a, b8));
         default: return a.type() == b8 ? applyToBytes(op, a, {}) : apply(op, a);

@@ -8,7 +8,8 @@ namespace anyfire::runtime {
 
 struct Allocation {
     afp_memory memory = nullptr;
-    size_t bytes = 0;  // at least what was asked for
+    size_t bytes = 0;        // at least what was asked for
+    bool isForeign = false;  // the user allocated it, and then handed it over
 };
 
 /// Where a device's buffers come from: its pool, or a user's memory manager. One must outlive its
@@ -17,8 +18,8 @@ class Allocator {
   public:
     virtual ~Allocator() = default;
 
-    /// Fails with AF_ERR_NO_MEM.
-    virtual Allocation acquire(size_t bytes) = 0;
+    /// Fails with AF_ERR_NO_MEM. `bytes` is a multiple of `elementSize`.
+    virtual Allocation acquire(size_t bytes, size_t elementSize) = 0;
     virtual void release(const Allocation& allocation) noexcept = 0;
 };
 

@@ -5,6 +5,8 @@
 
 #include "common/error.hpp"
 #include "runtime/device.hpp"
+#include "system/environment.hpp"
+#include "system/trace.hpp"
 
 namespace anyfire::runtime {
 namespace {
@@ -21,9 +23,24 @@ void adjust(std::atomic<size_t>& counter, size_t change) {
     counter.store(counter.load(std::memory_order_relaxed) + change, std::memory_order_relaxed);
 }
 
+size_t idleBufferLimit() {
+    constexpr int64_t byDefault = 16384;
+    const auto limit = system::parseInteger(system::variable("AF_MAX_BUFFERS").value_or(""));
+    return static_cast<size_t>(std::max<int64_t>(limit.value_or(byDefault), 1));
+}
+
 }  // namespace
 
+Pool::Pool(Device& device)
+    : device_(device),
+      keepsIdle_(system::variable("AF_MEM_DEBUG").value_or("0") == "0"),
+      maxIdleBuffers_(idleBufferLimit()) {}
+
 size_t Pool::sizeClass(size_t bytes) const {
+    if (!keepsIdle_) {
+        // Exact sizes let memory checkers see an overrun.
+        return bytes;
+    }
     if (bytes > mebibyte) {
         // Eight classes to each doubling waste at most an eighth.
         bytes = roundUp(bytes, std::bit_floor(bytes) / 8);
@@ -63,7 +80,7 @@ afp_memory Pool::allocateFresh(size_t bytes) {
     peakUsedBytes_ = peak;
     const bool hoarding = before.heldBytes - before.usedBytes > std::max(idleAllowance, 2 * peak);
     const bool nearlyFull = before.heldBytes + bytes > device_.memoryBytes() / 4 * 3;
-    if (hoarding || nearlyFull) {
+    if (hoarding || nearlyFull || before.heldBuffers - before.usedBuffers >= maxIdleBuffers_) {
         trim();
     }
 
@@ -80,12 +97,17 @@ afp_memory Pool::allocateFresh(size_t bytes) {
                   device_.name(), bytes, now.usedBuffers, now.usedBytes, device_.memoryBytes()));
     }
     device_.check(result);
+    trace(Topic::Memory, "allocated {} bytes at {} on {}", bytes, memory, device_.name());
     heldBytes_ += bytes;
     ++heldBuffers_;
     return memory;
 }
 
 void Pool::release(const Allocation& allocation) noexcept {
+    if (allocation.isForeign || !keepsIdle_) {
+        free(allocation);
+        return;
+    }
     Shard& shard = shardOf(allocation.bytes);
     try {
         const std::lock_guard lock(shard.mutex);
@@ -100,8 +122,10 @@ void Pool::release(const Allocation& allocation) noexcept {
 void Pool::free(const Allocation& allocation) noexcept {
     // This fails only on a lost device, whose memory is gone anyway.
     device_.plugin().release(device_.handle(), allocation.memory);
-    heldBytes_ -= allocation.bytes;
-    --heldBuffers_;
+    if (!allocation.isForeign) {
+        heldBytes_ -= allocation.bytes;
+        --heldBuffers_;
+    }
 }
 
 void Pool::trim() noexcept {

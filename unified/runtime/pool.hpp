@@ -22,9 +22,10 @@ struct PoolUsage {
 /// Keeps released device memory, by size class, for the next request of that class.
 class Pool final : public Allocator {
   public:
-    explicit Pool(Device& device) : device_(device) {}
+    explicit Pool(Device& device);
 
-    Allocation acquire(size_t bytes) override;
+    Allocation acquire(size_t bytes);
+    Allocation acquire(size_t bytes, size_t) override { return acquire(bytes); }
     void release(const Allocation& allocation) noexcept override;
 
     /// Returns all idle memory to the device.
@@ -52,6 +53,8 @@ class Pool final : public Allocator {
     void free(const Allocation& allocation) noexcept;
 
     Device& device_;
+    const bool keepsIdle_;
+    const size_t maxIdleBuffers_;
     std::array<Shard, 16> shards_;
     std::atomic<size_t> heldBytes_ = 0;
     std::atomic<size_t> heldBuffers_ = 0;
