@@ -75,19 +75,10 @@ Terms termsOf(Reduction reduction, const Array& array, int64_t length) {
 }
 
 Array identityOf(afp_combiner combiner, Type type) {
-    const Dims one(1);
-    if (combiner == AFP_SUM || combiner == AFP_PRODUCT) {
-        return constant(combiner == AFP_SUM ? 0 : 1, one, type);
+    if (combiner == AFP_MAX && isComplex(type)) {
+        return constant(0, Dims(1), type);
     }
-    if (combiner == AFP_MAX && (isComplex(type) || isUnsigned(type))) {
-        return constant(0, one, type);
-    }
-    if (isFloating(type)) {
-        return constant(combiner == AFP_MIN ? INFINITY : -INFINITY, one, type);
-    }
-    const auto greatestSigned = static_cast<int64_t>(UINT64_MAX >> (65 - 8 * sizeOf(type)));
-    const int64_t greatest = isUnsigned(type) ? -1 : greatestSigned;
-    return integerConstant(combiner == AFP_MIN ? greatest : ~greatest, one, type);
+    return cast(reduce(combiner, allocate(Dims(0), partType(type)), 0), type);
 }
 
 Array reduce(Reduction reduction, const Array& array, DimSpan along) {
@@ -123,9 +114,7 @@ Array replaceNaN(const Array& array, double replacement) {
 
 Found findExtreme(Reduction reduction, const Array& array, DimSpan along) {
     requireElements(AF_ERR_ARG, "in", array);
-    const int64_t length = rowLength(array.dims(), along);
-    requireIndexable(length);
-    const Terms terms = termsOf(reduction, array, length);
+    const Terms terms = termsOf(reduction, array, rowLength(array.dims(), along));
     if (isComplex(array.type())) {
         return findComplexExtreme(terms.combiner, array, along);
     }

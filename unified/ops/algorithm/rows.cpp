@@ -1,6 +1,7 @@
 #include "ops/algorithm/rows.hpp"
 
 #include "ops/elementwise.hpp"
+#include "ops/indexing.hpp"
 
 namespace anyfire::ops {
 
@@ -28,19 +29,19 @@ void requireShape(af_err code, std::string_view name, const Array& array, const 
     }
 }
 
-void requireOneLongDim(std::string_view name, const Array& array) {
+void requireStretchable(af_err code, std::string_view name, const Array& array,
+                        const Dims& wanted) {
     for (int dim = 0; dim < maxDims; ++dim) {
-        if (array.dims(dim) == array.elements()) {
-            return;
+        if (array.dims(dim) != 1 && array.dims(dim) != wanted[dim]) {
+            badArgument(code, name, toString(array.dims()),
+                        text("{}, or 1 for any of those", toString(wanted)));
         }
     }
-    badArgument(AF_ERR_ARG, name, toString(array.dims()), "a vector");
 }
 
-void requireIndexable(int64_t length) {
-    if (length > int64_t{UINT32_MAX} + 1) {
-        badArgument(AF_ERR_SIZE, "in", text("rows of {} elements", length),
-                    "at most 2^32, since indices are u32");
+void requireOneLongDim(std::string_view name, const Array& array) {
+    if (!array.isEmpty() && !isLine(array.dims())) {
+        badArgument(AF_ERR_ARG, name, toString(array.dims()), "a vector");
     }
 }
 

@@ -19,11 +19,11 @@ void requireElements(af_err code, std::string_view name, const Array& array);
 /// Fails with `code` unless the array has the shape `wanted`.
 void requireShape(af_err code, std::string_view name, const Array& array, const Dims& wanted);
 
+/// Fails with `code` unless the array broadcasts to the shape `wanted`.
+void requireStretchable(af_err code, std::string_view name, const Array& array, const Dims& wanted);
+
 /// AF_ERR_ARG if more than one dim is longer than 1.
 void requireOneLongDim(std::string_view name, const Array& array);
-
-/// AF_ERR_SIZE if a u32 cannot number the places in a row this long.
-void requireIndexable(int64_t length);
 
 int64_t rowLength(const Dims& dims, DimSpan along);
 

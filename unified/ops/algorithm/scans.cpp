@@ -2,6 +2,7 @@
 
 #include "ops/algorithm/rows.hpp"
 #include "ops/elementwise.hpp"
+#include "ops/indexing.hpp"
 
 namespace anyfire::ops {
 namespace {
@@ -92,10 +93,10 @@ Keyed reduceByKey(Reduction reduction, const Array& keys, const Array& values, i
     const Array column = evaluate(flat(keys));
     const Array starts = runStarts(column, 0);
     // The last element ends a run as well: it is shifted onto the first, which starts one.
-    const Array ends = compact(position(column.dims()), shift(starts, {-1, 0, 0, 0}));
+    const Array ends = positionsOf(shift(starts, {-1, 0, 0, 0}));
     const Terms terms = termsOf(reduction, values, length);
-    const Array totals = scanAnyType(terms.combiner, terms.values, dim, true,
-                                     broadcast(layAlong(starts, dim), values.dims()));
+    const Array totals =
+        scanAnyType(terms.combiner, terms.values, dim, true, layAlong(starts, dim));
     // Stored, so that a few results do not keep all the running totals alive.
     return {evaluate(gatherFlat(column, ends)),
             evaluate(cast(takeAlong(totals, dim, layAlong(ends, dim)), terms.resultType))};

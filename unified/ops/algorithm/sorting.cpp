@@ -21,10 +21,7 @@ Array swapWithFirst(const Array& array, int dim) {
 
 Found sortAlong(const Array& array, int dim, bool ascending, bool withPlaces) {
     requireOrdered("in", array);
-    const int64_t length = array.dims(checkedDim(dim));
-    if (withPlaces) {
-        requireIndexable(length);
-    }
+    checkedDim(dim);
     const Sorted sorted = sortColumns(swapWithFirst(array, dim), !ascending, withPlaces);
     return {swapWithFirst(sorted.keys, dim),
             withPlaces ? swapWithFirst(sorted.positions, dim) : Array()};
@@ -109,7 +106,9 @@ Found topK(const Array& array, int k, int dim, af_topk_function order) {
     if (dim != 0) {
         badArgument(AF_ERR_NOT_SUPPORTED, "dim", dim, "0; reorder the array first");
     }
-    requireIndexable(array.dims(0));
+    if (array.dims(0) > UINT32_MAX) {
+        badArgument(AF_ERR_SIZE, "in", toString(array.dims()), "columns that a u32 can index");
+    }
 
     const Array columns = reshape(array, Dims(array.dims(0), array.dims().elements(1, maxDims)));
     const Found first = firstOfColumns(columns, k, direction == AF_TOPK_MIN);

@@ -20,7 +20,10 @@ class Weighting {
             total_ = constant(static_cast<double>(rowLength(values.dims(), along)), Dims(1), type);
             return;
         }
-        requireWeightsFor(values, weights);
+        if (weights.type() != f32 && weights.type() != f64) {
+            badArgument(AF_ERR_ARG, "weights", nameOf(weights.type()), "f32 or f64");
+        }
+        requireStretchable(AF_ERR_ARG, "weights", weights, values.dims());
         weights_ = broadcast(cast(weights, type), values.dims());
         total_ = sum(weights_, along);
     }
@@ -32,18 +35,6 @@ class Weighting {
     Array meanOf(const Array& terms) const { return sumOf(terms) / total_; }
 
   private:
-    static void requireWeightsFor(const Array& values, const Array& weights) {
-        if (weights.type() != f32 && weights.type() != f64) {
-            badArgument(AF_ERR_ARG, "weights", nameOf(weights.type()), "f32 or f64");
-        }
-        for (int dim = 0; dim < maxDims; ++dim) {
-            if (weights.dims(dim) != 1 && weights.dims(dim) != values.dims(dim)) {
-                badArgument(AF_ERR_ARG, "weights", toString(weights.dims()),
-                            text("{}, or 1 for any of those", toString(values.dims())));
-            }
-        }
-    }
-
     DimSpan along_;
     Array weights_;
     Array total_;
