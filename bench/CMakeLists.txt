@@ -1,0 +1,10 @@
+add_subdirectory(workloads)
+
+# Like the tests, these need a library that users of AnyFire do not.
+if(BUILD_TESTING)
+  find_package(benchmark REQUIRED)
+  add_subdirectory(operations)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/libraries/CMakeLists.txt)
+    add_subdirectory(libraries)
+  endif()
+endif()

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "bench.hpp"
 #include "commands.hpp"
 
 namespace {
@@ -12,6 +13,21 @@ using namespace anyfire::cli;
 void addOutputFlags(CLI::App& command, Output& output) {
     command.add_flag("--json", output.json, "Print JSON");
     command.add_flag("-v,--verbose", output.verbose, "Also print every path that was tried");
+}
+
+CLI::App& addBench(CLI::App& app, BenchOptions& options) {
+    CLI::App& bench = *app.add_subcommand(
+        "bench", "Time the workloads on every usable device; exit 1 if their results differ");
+    bench.add_option("workloads", options.workloads, "Only these workloads");
+    bench.add_option("--device", options.devices, "Only these devices, such as cuda,opencl:1")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    CLI::Option* sizes =
+        bench.add_option("--sizes", options.sizes, "Arrays of 2^20, 2^24 or 2^26 elements")
+            ->transform(CLI::IsMember({"small", "medium", "large"}, CLI::ignore_case));
+    bench.add_flag("--quick", options.quick, "Small sizes and fewer rounds")->excludes(sizes);
+    bench.add_flag("--json", options.json, "Print JSON");
+    return bench;
 }
 
 int run(int argc, char** argv) {
@@ -49,6 +65,9 @@ int run(int argc, char** argv) {
     addOutputFlags(doctor, output);
     doctor.callback(
         [&] { exitCode = *explain ? runLibrary(library, output) : runDoctor(required, output); });
+
+    BenchOptions benchOptions;
+    addBench(app, benchOptions).callback([&] { exitCode = runBench(benchOptions); });
 
     try {
         app.parse(argc, argv);

@@ -2,10 +2,13 @@
 #ifndef ANYFIRE_H
 #define ANYFIRE_H
 
+#include <anyfire/counters.h>
+#include <anyfire/recurrence.h>
 #include <anyfire/selection.h>
 #include <anyfire/status.h>
 
 #ifdef __cplusplus
+#include <anyfire/recurrence.hpp>
 #include <anyfire/selection.hpp>
 #include <anyfire/status.hpp>
 #endif

@@ -156,14 +156,14 @@ void evaluatePending() {
 runtime::BufferPtr allocate(runtime::Device& device, const Dims& dims, Type type) {
     const size_t bytes = static_cast<size_t>(dims.elements()) * sizeOf(type);
     try {
-        return std::make_shared<runtime::Buffer>(device, bytes);
+        return std::make_shared<runtime::Buffer>(device, bytes, sizeOf(type));
     } catch (const Error& error) {
         if (error.code() != AF_ERR_NO_MEM || perThread<ThreadState>().pending.empty()) {
             throw;
         }
     }
     evaluatePending();
-    return std::make_shared<runtime::Buffer>(device, bytes);
+    return std::make_shared<runtime::Buffer>(device, bytes, sizeOf(type));
 }
 
 Counters counters() { return perThread<ThreadState>().counters; }

@@ -5,6 +5,7 @@
 #include "plan/evaluate.hpp"
 #include "plan/grouping.hpp"
 #include "runtime/selection.hpp"
+#include "system/environment.hpp"
 
 namespace anyfire::plan {
 
@@ -92,6 +93,12 @@ void Plan::launch(const Step& step, Snapshot& snapshot) {
     }
     const afp_arguments arguments{pointers.data(), scalars.data()};
     step.device->check(step.device->plugin().launch(step.prepared.get(), &arguments));
+
+    // For finding the call that caused a device's fault.
+    static const bool waitsForEach = system::variable("AF_SYNCHRONOUS_CALLS") == "1";
+    if (waitsForEach) {
+        step.device->synchronize();
+    }
 }
 
 void Plan::launchOnHost(const Step& step, Snapshot& snapshot, std::span<afp_pointer> pointers,
