@@ -2,6 +2,7 @@
 #include <af/arith.h>
 
 #include "api/handles.hpp"
+#include "api/sparse.hpp"
 #include "ops/elementwise.hpp"
 
 using namespace anyfire;
@@ -50,8 +51,7 @@ af_err arithmetic(const char* function, af_array* out, af_array lhs, af_array rh
         if (a && b) {
             give(out, operation(a, b));
         } else {
-            fail(AF_ERR_NOT_SUPPORTED,
-                 text("operation {} takes no sparse operand", static_cast<int>(op)));
+            sparseArithmetic(out, op, lhs, rhs);
         }
     });
 }
