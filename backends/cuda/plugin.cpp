@@ -4,6 +4,7 @@
 #include "cuda/device.hpp"
 #include "cuda/diagnosis/checks.hpp"
 #include "cuda/driver.hpp"
+#include "cuda/math/math.hpp"
 #include "cuda/native.hpp"
 #include "cuda/toolkit_libraries.hpp"
 #include "support/failure.hpp"
@@ -172,6 +173,8 @@ support::Library loadToolkitLibrary(system::CudaLibrary library) {
 
 const afp_plugin* anyfire_plugin() {
     using namespace anyfire;
-    return gpu::pluginTable(
-        {.name = "cuda", .open = cuda::open, .openDevice = cuda::openDevice, .math = nullptr});
+    return gpu::pluginTable({.name = "cuda",
+                             .open = cuda::open,
+                             .openDevice = cuda::openDevice,
+                             .math = &cuda::mathTable});
 }

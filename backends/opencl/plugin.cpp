@@ -2,6 +2,7 @@
 
 #include "opencl/checks.hpp"
 #include "opencl/device.hpp"
+#include "opencl/math/math.hpp"
 #include "opencl/selection.hpp"
 #include "support/failure.hpp"
 #include "system/text.hpp"
@@ -87,6 +88,7 @@ void open(const afp_open_request& request, const support::Report& report) {
     for (const support::DeviceInfo& device : devices) {
         report.device(device);
     }
+    reportMathLibraries(report, request.depth);
     state().found = std::move(selection.devices);
 }
 
@@ -132,5 +134,5 @@ const afp_plugin* anyfire_plugin() {
     return gpu::pluginTable({.name = "opencl",
                              .open = opencl::open,
                              .openDevice = opencl::openDevice,
-                             .math = nullptr});
+                             .math = &opencl::mathTable});
 }

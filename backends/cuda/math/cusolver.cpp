@@ -1,0 +1,191 @@
+#include <cusolverDn.h>
+
+#include "cuda/driver.hpp"
+#include "cuda/math/routines.hpp"
+#include "system/text.hpp"
+
+namespace anyfire::cuda {
+namespace {
+
+using support::Failure;
+
+/// Each routine is declared as its f32 form is, so all data is passed as float*.
+float* dataOf(const afp_pointer& pointer, afp_type type) {
+    return static_cast<float*>(support::addressOf(pointer, type));
+}
+
+float* dataOf(const afp_matrix& matrix) { return dataOf(matrix.data, matrix.type); }
+
+int* pivotsAt(const afp_pointer& pivots) {
+    return static_cast<int*>(support::addressOf(pivots, AFP_S32));
+}
+
+void require(cusolverStatus_t status, const char* call) {
+    if (status != CUSOLVER_STATUS_SUCCESS) {
+        throw Failure(status == CUSOLVER_STATUS_ALLOC_FAILED ? AFP_OUT_OF_MEMORY : AFP_FAILED,
+                      text("cuSOLVER's {} gave status {}", call, static_cast<int>(status)));
+    }
+}
+
+#define ANYFIRE_ROUTINE(stem, ...)                                      \
+    support::ForEachType<decltype(&::cusolverDnS##stem)> stem {         \
+        library, "cusolverDn", "SCDZ", #stem __VA_OPT__(, ) __VA_ARGS__ \
+    }
+
+struct Cusolver {
+    explicit Cusolver(afp_device* device) {
+        require(cusolverDnCreate(&handle), "create");
+        require(cusolverDnSetStream(handle, streamOf(device)), "setStream");
+    }
+
+    support::Library library = loadToolkitLibrary(system::CudaLibrary::Cusolver);
+    ANYFIRE_NEED(cusolverDnCreate)
+    ANYFIRE_NEED(cusolverDnSetStream)
+    ANYFIRE_ROUTINE(getrf);
+    ANYFIRE_ROUTINE(getrf_bufferSize);
+    ANYFIRE_ROUTINE(getrs);
+    ANYFIRE_ROUTINE(geqrf);
+    ANYFIRE_ROUTINE(geqrf_bufferSize);
+    ANYFIRE_ROUTINE(orgqr, "ungqr");
+    ANYFIRE_ROUTINE(orgqr_bufferSize, "ungqr_bufferSize");
+    ANYFIRE_ROUTINE(potrf);
+    ANYFIRE_ROUTINE(potrf_bufferSize);
+    ANYFIRE_ROUTINE(gesvd);
+    ANYFIRE_ROUTINE(gesvd_bufferSize);
+
+    cusolverDnHandle_t handle = nullptr;
+};
+
+/// Device memory for one call: its workspace, and the number in which it says how things went.
+class Workspace {
+  public:
+    Workspace(afp_device* device, afp_type type, int count)
+        : device_(device),
+          scratch_(scratchOn(device, infoBytes + checked(count) * afp_size_of(type))) {}
+
+    int* info() const { return static_cast<int*>(scratch_.memory()); }
+    float* work() const {
+        return static_cast<float*>(scratch_.memory()) + infoBytes / sizeof(float);
+    }
+
+    /// Waits for the call.
+    int readInfo() const {
+        int value = 0;
+        CUstream stream = streamOf(device_);
+        check(driver().cuMemcpyDtoHAsync(&value, reinterpret_cast<CUdeviceptr>(info()),
+                                         sizeof value, stream),
+              "cuMemcpyDtoHAsync");
+        check(driver().cuStreamSynchronize(stream), "cuStreamSynchronize");
+        if (value < 0) {
+            throw Failure(AFP_FAILED, text("cuSOLVER refused argument {}", -value));
+        }
+        return value;
+    }
+
+  private:
+    /// Keeps the workspace as aligned as a fresh allocation.
+    static constexpr size_t infoBytes = 256;
+
+    static size_t checked(int count) {
+        if (count < 0) {
+            throw Failure(AFP_FAILED,
+                          "the matrix is too large: cuSOLVER counts its workspace in 32 bits");
+        }
+        return count;
+    }
+
+    afp_device* device_;
+    gpu::Scratch scratch_;
+};
+
+}  // namespace
+
+void lu(afp_device* device, const afp_matrix* matrix, afp_pointer pivots) {
+    const Turn<Cusolver> solver(device);
+    const afp_type type = matrix->type;
+    int size = 0;
+    require(solver->getrf_bufferSize[type](solver->handle, matrix->rows, matrix->columns,
+                                           dataOf(*matrix), matrix->rows, &size),
+            "getrf_bufferSize");
+    const Workspace space(device, type, size);
+    require(solver->getrf[type](solver->handle, matrix->rows, matrix->columns, dataOf(*matrix),
+                                matrix->rows, space.work(), pivotsAt(pivots), space.info()),
+            "getrf");
+}
+
+void solveLu(afp_device* device, const afp_matrix* factors, afp_pointer pivots,
+             const afp_matrix* right) {
+    const Turn<Cusolver> solver(device);
+    const Workspace space(device, factors->type, 0);
+    require(solver->getrs[factors->type](solver->handle, CUBLAS_OP_N, factors->rows, right->columns,
+                                         dataOf(*factors), factors->rows, pivotsAt(pivots),
+                                         dataOf(*right), right->rows, space.info()),
+            "getrs");
+}
+
+void qr(afp_device* device, const afp_matrix* matrix, afp_pointer tau) {
+    const Turn<Cusolver> solver(device);
+    const afp_type type = matrix->type;
+    int size = 0;
+    require(solver->geqrf_bufferSize[type](solver->handle, matrix->rows, matrix->columns,
+                                           dataOf(*matrix), matrix->rows, &size),
+            "geqrf_bufferSize");
+    const Workspace space(device, type, size);
+    require(solver->geqrf[type](solver->handle, matrix->rows, matrix->columns, dataOf(*matrix),
+                                matrix->rows, dataOf(tau, type), space.work(), size, space.info()),
+            "geqrf");
+}
+
+void formQ(afp_device* device, const afp_matrix* matrix, int64_t reflectors, afp_pointer tau) {
+    const Turn<Cusolver> solver(device);
+    const afp_type type = matrix->type;
+    int size = 0;
+    require(
+        solver->orgqr_bufferSize[type](solver->handle, matrix->rows, matrix->columns, reflectors,
+                                       dataOf(*matrix), matrix->rows, dataOf(tau, type), &size),
+        "orgqr_bufferSize");
+    const Workspace space(device, type, size);
+    require(solver->orgqr[type](solver->handle, matrix->rows, matrix->columns, reflectors,
+                                dataOf(*matrix), matrix->rows, dataOf(tau, type), space.work(),
+                                size, space.info()),
+            "orgqr");
+}
+
+void cholesky(afp_device* device, const afp_matrix* matrix, int32_t isUpper, int32_t* badMinor) {
+    const Turn<Cusolver> solver(device);
+    const afp_type type = matrix->type;
+    const cublasFillMode_t half = isUpper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
+    int size = 0;
+    require(solver->potrf_bufferSize[type](solver->handle, half, matrix->rows, dataOf(*matrix),
+                                           matrix->rows, &size),
+            "potrf_bufferSize");
+    const Workspace space(device, type, size);
+    require(solver->potrf[type](solver->handle, half, matrix->rows, dataOf(*matrix), matrix->rows,
+                                space.work(), size, space.info()),
+            "potrf");
+    *badMinor = space.readInfo();
+}
+
+void svd(afp_device* device, const afp_svd* request) {
+    const Turn<Cusolver> solver(device);
+    const afp_matrix& matrix = request->matrix;
+    const afp_type type = matrix.type;
+    const afp_type realType = support::partType(type);
+    const signed char job = "NSA"[request->vectors];
+    int size = 0;
+    require(solver->gesvd_bufferSize[type](solver->handle, matrix.rows, matrix.columns, &size),
+            "gesvd_bufferSize");
+    const Workspace space(device, type, size);
+    const Workspace unconverged(device, realType, matrix.columns);
+    require(
+        solver->gesvd[type](solver->handle, job, job, matrix.rows, matrix.columns, dataOf(matrix),
+                            matrix.rows, dataOf(request->values, realType),
+                            dataOf(request->u, type), matrix.rows, dataOf(request->vt, type),
+                            matrix.columns, space.work(), size, unconverged.work(), space.info()),
+        "gesvd");
+    if (space.readInfo() != 0) {
+        throw Failure(AFP_FAILED, "the singular value decomposition did not converge");
+    }
+}
+
+}  // namespace anyfire::cuda

@@ -1,0 +1,48 @@
+#include "opencl/math/math.hpp"
+
+#include "gpu/convolution.hpp"
+#include "opencl/math/routines.hpp"
+#include "system/text.hpp"
+
+namespace anyfire::opencl {
+namespace {
+
+[[maybe_unused]] void reportUnbuilt(const support::Report& report, const char* title,
+                                    const char* work, const char* package) {
+    const char* cause = "math-library-not-found";
+    report.finding(
+        {.cause = cause,
+         .summary = text("AnyFire was built without {}, so {} run on the CPU", title, work),
+         .evidence = {text("CMake found no header of {}", title)},
+         .fixes = {text("Install {}, and build AnyFire again", package)},
+         .blocks = false});
+    report.missingComponent(title, cause);
+}
+
+}  // namespace
+
+const afp_math mathTable = {
+    .size = sizeof(afp_math),
+#ifdef ANYFIRE_HAS_CLBLAST
+    .gemm = support::slot<gemm>,
+#endif
+#ifdef ANYFIRE_HAS_VKFFT
+    .fft = support::slot<fft>,
+#endif
+    .convolve = support::slot<gpu::convolve>,
+};
+
+void reportMathLibraries(const support::Report& report, [[maybe_unused]] afp_open_depth depth) {
+#ifdef ANYFIRE_HAS_CLBLAST
+    reportClblast(report, depth);
+#else
+    reportUnbuilt(report, "CLBlast", "matrix products", "libclblast-dev");
+#endif
+#ifdef ANYFIRE_HAS_VKFFT
+    reportVkfft(report);
+#else
+    reportUnbuilt(report, "VkFFT", "Fourier transforms", "libvkfft-dev");
+#endif
+}
+
+}  // namespace anyfire::opencl
