@@ -3,6 +3,7 @@
 #define ANYFIRE_H
 
 #include <anyfire/counters.h>
+#include <anyfire/extras.h>
 #include <anyfire/recurrence.h>
 #include <anyfire/selection.h>
 #include <anyfire/status.h>

@@ -117,7 +117,6 @@ class Parser {
         if (header.e_phentsize != sizeof(ElfW(Phdr))) {
             corrupt("its program headers have the wrong size");
         }
-        file_.isProgram = header.e_type == ET_EXEC;
         for (size_t i = 0; i < header.e_phnum; ++i) {
             const auto segment = read<ElfW(Phdr)>(header.e_phoff, i);
             if (segment.p_type == PT_LOAD) {
@@ -126,9 +125,6 @@ class Parser {
                 loads_.push_back(segment);
             } else if (segment.p_type == PT_DYNAMIC) {
                 dynamic_ = segment;
-            } else if (segment.p_type == PT_INTERP && file_.interpreter.empty()) {
-                const std::string_view name = slice(segment.p_offset, segment.p_filesz);
-                file_.interpreter = name.substr(0, name.find('\0'));
             }
         }
     }
@@ -137,9 +133,12 @@ class Parser {
         if (dynamic_.p_filesz == 0) {
             throw Rejection{ElfProblem::NotLibrary, "it has no dynamic section"};
         }
-        for (size_t i = 0; i < std::min(dynamic_.p_filesz / sizeof(ElfW(Dyn)), maxListLength);
-             ++i) {
-            const auto entry = read<ElfW(Dyn)>(dynamic_.p_offset, i);
+        const uint64_t start = offsetOf(dynamic_.p_vaddr);
+        for (size_t i = 0;; ++i) {
+            const auto entry = read<ElfW(Dyn)>(start, i);
+            if (i == maxListLength) {
+                corrupt("its dynamic section does not end");
+            }
             if (entry.d_tag == DT_NULL) {
                 break;
             }
@@ -152,14 +151,15 @@ class Parser {
             corrupt("its dynamic section lacks the symbol tables");
         }
         strings_ = slice(table(DT_STRTAB), tags_[DT_STRSZ]);
-        file_.isProgram |= has(DT_FLAGS_1) && (tags_[DT_FLAGS_1] & DF_1_PIE);
+        file_.hasAuditors = has(DT_AUDIT) || has(DT_DEPAUDIT);
     }
 
     bool has(int64_t tag) const { return tags_.count(tag) != 0; }
 
     /// The place in the file of the table whose address a tag gives.
-    uint64_t table(int64_t tag) const {
-        const uint64_t address = tags_.at(tag);
+    uint64_t table(int64_t tag) const { return offsetOf(tags_.at(tag)); }
+
+    uint64_t offsetOf(uint64_t address) const {
         for (const ElfW(Phdr) & load : loads_) {
             if (address >= load.p_vaddr && address - load.p_vaddr < load.p_filesz) {
                 return load.p_offset + (address - load.p_vaddr);

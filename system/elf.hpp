@@ -36,8 +36,7 @@ struct ElfFile {
     ElfProblem problem = ElfProblem::None;
     std::string detail;  ///< the problem in words
 
-    bool isProgram = false;  ///< dlopen refuses these
-    std::string interpreter;
+    bool hasAuditors = false;  ///< libraries that the dynamic loader runs even when it only lists
     std::string soname;
     Strings needed;
     Strings searchPath;  ///< DT_RUNPATH, or else DT_RPATH, with $ORIGIN as written

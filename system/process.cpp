@@ -63,12 +63,15 @@ struct Stream {
 
 using Streams = std::array<Stream, 3>;
 
-Strings environmentWith(const Strings& variables) {
-    Strings environment = variables;
+Strings environmentFor(const Command& command) {
+    const auto nameIn = [](std::string_view entry) { return entry.substr(0, entry.find('=')); };
+    Strings withheld = command.unset;
+    for (const std::string& entry : command.variables) {
+        withheld.emplace_back(nameIn(entry));
+    }
+    Strings environment = command.variables;
     for (char** entry = environ; !getauxval(AT_SECURE) && entry && *entry; ++entry) {
-        const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
-        if (std::none_of(variables.begin(), variables.end(),
-                         [&](const std::string& given) { return given.starts_with(name); })) {
+        if (std::find(withheld.begin(), withheld.end(), nameIn(*entry)) == withheld.end()) {
             environment.emplace_back(*entry);
         }
     }
@@ -86,7 +89,7 @@ std::vector<char*> pointersTo(const Strings& values) {
 
 /// Gives 0 or errno.
 int spawn(const Command& command, const Streams& streams, pid_t& child) {
-    const Strings variables = environmentWith(command.variables);
+    const Strings variables = environmentFor(command);
     const std::vector<char*> arguments = pointersTo(command.arguments);
     const std::vector<char*> environment = pointersTo(variables);
 

@@ -16,6 +16,7 @@ struct Command {
     Strings arguments;  ///< the first is the program's path
     Strings variables;  ///< "NAME=value", over this process's environment
     std::chrono::milliseconds deadline;
+    Strings unset;  ///< names of variables that it must not inherit
 };
 
 struct Outcome {

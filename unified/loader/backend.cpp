@@ -30,6 +30,18 @@ bool answers(const Report& report, std::optional<int> trial) {
                          : report.triedDevice == resolve(*trial, report);
 }
 
+/// Ends the report with what is wrong with the plugin's file or its dependencies.
+void adopt(const Status& library, Report& report) {
+    report.headline = library.cause;
+    for (const Finding& blocker : library.blockers) {
+        report.add(recordOf(Kind::Blocker, blocker));
+    }
+    for (const std::string& note : library.notes) {
+        report.add({Kind::Note, {note}});
+    }
+    report.add(finishedRecord(false));
+}
+
 }  // namespace
 
 Status Backend::status() {
@@ -172,9 +184,12 @@ bool Backend::loadHere(Report& report) {
     if (table_) {
         return true;
     }
-    if (const std::optional<Finding> damage = checkDependencyFiles(path_)) {
-        report.fail(*damage);
-        return false;
+    if (hasDamagedDependency(path_)) {
+        const Status library = explainLibrary(path_, Host::ThisProcess);
+        if (!library.available) {
+            adopt(library, report);
+            return false;
+        }
     }
     table_ = loadPlugin(path_, report.sink());
     if (!table_) {
@@ -209,12 +224,7 @@ void Backend::explainLoadError(Report& report, bool here) const {
         library.blockers = {unknownFailure("the plugin does not load: " + *report.loadError, {})};
     }
     library.blockers.front().evidence.push_back("dlopen: " + *report.loadError);
-    for (const Finding& blocker : library.blockers) {
-        report.add(recordOf(Kind::Blocker, blocker));
-    }
-    for (const std::string& note : library.notes) {
-        report.add({Kind::Note, {note}});
-    }
+    adopt(library, report);
 }
 
 Status Backend::describe(const Report& report) const {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <anyfire/status_data.hpp>
-#include <optional>
 #include <string>
 
 namespace anyfire::loader {
@@ -10,9 +9,10 @@ namespace anyfire::loader {
 /// In this process, the libraries that are already loaded win over those on the search path.
 enum class Host { ThisProcess, NewProcess };
 
-Status explainLibrary(const std::string& path, Host host);
+Status explainLibrary(const std::string& name, Host host);
 
-/// A quick look, before dlopen, for a dependency that is cut short, which would be a SIGBUS.
-std::optional<Finding> checkDependencyFiles(const std::string& path);
+/// A quick look, before dlopen, for a copy of any dependency that is cut short. If the dynamic
+/// loader chose that copy, the process would die of SIGBUS.
+bool hasDamagedDependency(const std::string& path);
 
 }  // namespace anyfire::loader

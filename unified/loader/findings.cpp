@@ -125,7 +125,7 @@ std::optional<Finding> checkLibraryPath() {
                                    : "export LD_LIBRARY_PATH=" + cleaned}};
 }
 
-void conclude(Status& status, size_t headline) {
+void conclude(Status& status, std::string_view headline) {
     for (Finding& blocker : status.blockers) {
         if (blocker.certainty == Certainty::Unknown) {
             addCircumstances(blocker.evidence);
@@ -153,7 +153,10 @@ void conclude(Status& status, size_t headline) {
     if (status.available) {
         return;
     }
-    const Finding& first = status.blockers[headline];
+    const auto named =
+        std::find_if(status.blockers.begin(), status.blockers.end(),
+                     [&](const Finding& blocker) { return blocker.cause == headline; });
+    const Finding& first = named == status.blockers.end() ? status.blockers.front() : *named;
     status.cause = first.cause;
     status.certainty = first.certainty;
     status.summary = first.summary;
@@ -190,7 +193,7 @@ Status statusOf(const std::string& backend, const std::string& path, const Repor
     } else if (status.blockers.empty()) {
         status.blockers.push_back(unknownFailure("the plugin gave no device and no reason", {}));
     }
-    conclude(status);
+    conclude(status, report.headline);
     return status;
 }
 

@@ -20,9 +20,9 @@ void addLog(Strings& evidence, std::string_view label, std::string_view log);
 /// A warning if a search path has an entry that depends on the working directory.
 std::optional<Finding> checkLibraryPath();
 
-/// Fills in the fields that repeat the blockers, of which `headline` is what stopped the load, and
-/// makes every text printable.
-void conclude(Status& status, size_t headline = 0);
+/// Fills in the fields that repeat the blockers, and makes every text printable. `headline` is the
+/// cause that stopped the load, where it is not the first.
+void conclude(Status& status, std::string_view headline = {});
 
 Status statusOf(const std::string& backend, const std::string& path, const Report& report);
 

@@ -25,6 +25,8 @@ std::string privateFolder() {
                                                : system::joinPath(folder, "anyfire");
 }
 
+std::string probePath() { return system::joinPath(privateFolder(), "probe"); }
+
 std::string toolCommand() {
     const std::string path = system::joinPath(prefix(), "bin/anyfire");
     return system::exists(path) ? system::shellQuote(path) : "anyfire";

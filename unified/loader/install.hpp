@@ -14,6 +14,8 @@ const std::string& frontLibraryPath();
 /// lib/anyfire, which holds the plugins and the probe.
 std::string privateFolder();
 
+std::string probePath();
+
 /// The command-line tool, quoted for a shell.
 std::string toolCommand();
 

@@ -37,8 +37,6 @@ struct Attempt {
     bool hung() const { return outcome.end == End::TimedOut; }
 };
 
-std::string probePath() { return system::joinPath(privateFolder(), "probe"); }
-
 /// Our own trace lines are passed on, and kept out of the evidence.
 void relayTrace(std::string& errors) {
     std::string rest;

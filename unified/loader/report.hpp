@@ -73,6 +73,7 @@ struct Report {
     Strings drivers;
     Strings files;
     Strings variables;
+    std::string headline;  ///< the cause that stopped the load, where it is not the deepest
     std::string lastStep;
     std::string causeIfFatal;
     std::optional<std::string> loadError;

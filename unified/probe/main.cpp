@@ -1,6 +1,8 @@
 // The helper that makes first contact with a driver, and reports down a pipe as it goes. Only the
 // loader starts it:
 //     probe PLUGIN contact|thorough DEVICE|none [AVOIDED_DRIVER...]
+//     probe --cuda-version DRIVER
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -45,6 +47,14 @@ bool examine(const system::Strings& arguments, const loader::RecordSink& sink,
            tryDevice(*plugin, static_cast<int>(device), soFar.devices[device].name, sink);
 }
 
+/// As cuDriverGetVersion gives it, which needs no cuInit; 0 if the driver does not tell.
+int cudaVersionOf(const std::string& driver) {
+    void* library = dlopen(driver.c_str(), RTLD_LAZY);
+    void* function = library ? dlsym(library, "cuDriverGetVersion") : nullptr;
+    int version = 0;
+    return function && reinterpret_cast<int (*)(int*)>(function)(&version) == 0 ? version : 0;
+}
+
 [[noreturn]] void serve(const system::Strings& arguments) {
     // A crash here is an answer, and no reason to fill the disk with a core file.
     const rlimit noCore{0, 0};
@@ -52,6 +62,10 @@ bool examine(const system::Strings& arguments, const loader::RecordSink& sink,
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     std::setvbuf(stdout, nullptr, _IONBF, 0);
 
+    if (arguments[0] == "--cuda-version") {
+        system::writeAll(system::reportDescriptor, std::to_string(cudaVersionOf(arguments[1])));
+        _exit(0);
+    }
     loader::Report report;
     const loader::RecordSink sink = [&](const Record& record) {
         report.add(record);
@@ -66,7 +80,8 @@ bool examine(const system::Strings& arguments, const loader::RecordSink& sink,
 }  // namespace anyfire::probe
 
 int main(int argc, char** argv) {
-    if (argc < 4 || fcntl(anyfire::system::reportDescriptor, F_SETFD, FD_CLOEXEC) != 0) {
+    const int least = argc > 1 && std::string_view(argv[1]) == "--cuda-version" ? 3 : 4;
+    if (argc < least || fcntl(anyfire::system::reportDescriptor, F_SETFD, FD_CLOEXEC) != 0) {
         std::fputs("This is a helper of the AnyFire library. Try: anyfire doctor\n", stderr);
         return 2;
     }

@@ -112,7 +112,7 @@ void announcePassedOverGpu(const Device& chosen, const std::vector<Status>& skip
             const std::string message = text(
                 "AnyFire: using {} ({}), although this machine has {}.\n{}\n"
                 "To choose a backend yourself, and silence this, set ANYFIRE_BACKEND.\n",
-                chosen.plugin().name, chosen.name(),
+                requireBackend(chosen.backend()).name(), chosen.name(),
                 status.hardware.empty() ? gpu->name : status.hardware.front(),
                 loader::errorTextOf({status}));
             std::fputs(message.c_str(), stderr);
