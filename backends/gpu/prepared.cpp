@@ -32,20 +32,12 @@ void upload(Context& context, afp_memory target, const std::vector<uint64_t>& wo
     }
 }
 
-// Fills the kernel's Parameters: buffer offsets, then scalars, then the plan's numbers.
-void fillParameters(uint64_t* words, const Plan& plan, const afp_arguments& arguments) {
-    for (size_t buffer = 0; buffer < plan.form.bufferTypes.size(); ++buffer) {
-        *words++ = static_cast<uint64_t>(arguments.buffers[buffer].offset);
-    }
-    words = std::copy_n(arguments.scalars, plan.form.signature.scalarCount, words);
-    std::copy(plan.numberWords.begin(), plan.numberWords.end(), words);
-}
-
 }  // namespace
 
 Prepared::Prepared(Context& context, const afp_program& program)
     : context_(context),
       traits_(context.device().traits()),
+      isCuda_(traits_.dialect == Dialect::Cuda),
       values_(program.values, program.values + program.value_count),
       accesses_(program.accesses, program.accesses + program.access_count),
       sinks_(program.sinks, program.sinks + program.sink_count),
@@ -73,7 +65,7 @@ Alignment Prepared::alignmentOf(const afp_pointer* buffers) const {
     for (const PackedBuffer& packed : packedBuffers_) {
         const afp_pointer& pointer = buffers[packed.buffer];
         auto address = static_cast<uintptr_t>(pointer.offset) * packed.elementBytes;
-        if (traits_.dialect == Dialect::Cuda) {  // A cl_mem always starts aligned.
+        if (isCuda_) {  // A cl_mem always starts aligned.
             address += reinterpret_cast<uintptr_t>(pointer.memory);
         }
         if ((address & (packed.packBytes - 1)) != 0) {
@@ -117,6 +109,24 @@ const Prepared::Variant& Prepared::variantFor(Alignment alignment) {
     return *variants_[index];
 }
 
+void Prepared::fillParameters(uint64_t* words, const Plan& plan,
+                              const afp_arguments& arguments) const {
+    for (const afp_access& access : accesses_) {
+        auto start = static_cast<uint64_t>(access.origin);
+        if (access.buffer != AFP_NONE) {
+            const afp_pointer& pointer = arguments.buffers[access.buffer];
+            start += pointer.offset;
+            if (isCuda_) {
+                start = reinterpret_cast<uintptr_t>(pointer.memory) +
+                        start * afp_size_of(bufferTypes_[access.buffer]);
+            }
+        }
+        *words++ = start;
+    }
+    words = std::copy_n(arguments.scalars, program_.scalar_count, words);
+    std::copy(plan.numberWords.begin(), plan.numberWords.end(), words);
+}
+
 void Prepared::launch(const afp_arguments& arguments) {
     const Variant& variant = variantFor(alignmentOf(arguments.buffers));
     const Plan& plan = variant.plan;
@@ -143,7 +153,7 @@ void Prepared::queue(const Variant& variant, const afp_arguments& arguments, Arg
     const Plan& plan = variant.plan;
     std::array<Argument, AFP_MAX_BUFFERS + 3> list;
     size_t count = 0;
-    for (; count < bufferTypes_.size(); ++count) {
+    for (; count < bufferTypes_.size() && !isCuda_; ++count) {
         list[count] = memoryArgument(arguments.buffers[count].memory);
     }
     list[count++] = parameters;

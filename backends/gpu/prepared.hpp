@@ -32,10 +32,12 @@ class Prepared {
     Alignment alignmentOf(const afp_pointer* buffers) const;
     const Variant& variantFor(Alignment alignment);
     Variant build(Alignment alignment) const;
+    void fillParameters(uint64_t* words, const Plan& plan, const afp_arguments& arguments) const;
     void queue(const Variant& variant, const afp_arguments& arguments, Argument parameters);
 
     Context& context_;
     const Traits& traits_;
+    bool isCuda_;
     std::vector<afp_value> values_;
     std::vector<afp_access> accesses_;
     std::vector<afp_sink> sinks_;

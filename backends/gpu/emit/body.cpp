@@ -15,6 +15,8 @@ bool isBoundBySchedule(const afp_value& value) {
     return value.kind == AFP_REDUCE || value.kind == AFP_POSITION || value.kind == AFP_CARRY;
 }
 
+std::string startOf(int32_t access) { return text("p.start{}", access); }
+
 std::string extentOf(int32_t axis) { return number(numberOf(axis, AxisNumber::Extent)); }
 
 }  // namespace
@@ -111,7 +113,7 @@ std::string Body::compute(const afp_value& value, const Chunk& chunk, int lane) 
             return bitcast(source_, text("({})p.scalar[{}]", typeName(bits), value.slot), bits,
                            value.type);
         }
-        case AFP_COORDINATE: return offset(form_.accesses[value.slot], chunk, lane);
+        case AFP_COORDINATE: return coordinate(value.slot, chunk, lane);
         case AFP_LOAD: return load(value, chunk, lane);
         case AFP_RANDOM: return random(value, chunk, lane);
         case AFP_APPLY: return apply(source_, static_cast<afp_op>(value.code), from, operands);
@@ -143,7 +145,11 @@ std::string Body::offset(const AccessForm& access, const Chunk& chunk, int lane)
         }
         sum = source_.let("Index", sum == "0" ? place : text("{} + {}", sum, place));
     }
-    return text("({} + {})", sum, number(access.origin));
+    return sum;
+}
+
+std::string Body::coordinate(int32_t access, const Chunk& chunk, int lane) {
+    return text("(Index){} + {}", startOf(access), offset(form_.accesses[access], chunk, lane));
 }
 
 std::string Body::address(int32_t access, const Chunk& chunk, int lane) {
@@ -152,7 +158,8 @@ std::string Body::address(int32_t access, const Chunk& chunk, int lane) {
         form.rotation[chunk.laneAxis] == alwaysZero) {
         return text("({} + {})", address(access, chunk, 0), lane);
     }
-    return text("(b{} + {})", form.buffer, offset(form, chunk, lane));
+    const std::string buffer = source_.isCuda() ? "" : text("b{} + ", form.buffer);
+    return text("({}{} + {})", buffer, startOf(access), offset(form, chunk, lane));
 }
 
 std::string Body::load(const afp_value& value, const Chunk& chunk, int lane) {
@@ -184,11 +191,11 @@ std::string Body::random(const afp_value& value, const Chunk& chunk, int lane) {
     std::string call;
     std::string place;
     if (access.isDenseRandom != 0 && !chunk.tileStart.empty()) {
-        call = text("(u64)({} + {} + {})", number(access.origin), chunk.tileStart,
+        call = text("{} + ({} + {})", startOf(value.slot), chunk.tileStart,
                     chunk.step / perCall * perCall * randomStride);
         place = text("{}", chunk.step % perCall);
     } else {
-        const std::string element = source_.let("u64", offset(access, chunk, lane));
+        const std::string element = source_.let("u64", coordinate(value.slot, chunk, lane));
         place = source_.let("u32", text("{} / {} % {}", element, randomStride, perCall));
         call = text("({} - {} * {})", element, place, randomStride);
     }

@@ -81,6 +81,8 @@ class Body {
     std::string compute(const afp_value& value, const Chunk& chunk, int lane);
     std::string load(const afp_value& value, const Chunk& chunk, int lane);
     std::string random(const afp_value& value, const Chunk& chunk, int lane);
+    std::string coordinate(int32_t access, const Chunk& chunk, int lane);
+    /// From where the access starts.
     std::string offset(const AccessForm& access, const Chunk& chunk, int lane);
 
     Source& source_;

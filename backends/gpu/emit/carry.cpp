@@ -1,5 +1,7 @@
 // Carried state. A thread walks its row in order, and loads the next tile while it works on this
 // one.
+#include <algorithm>
+
 #include "gpu/emit/emit.hpp"
 #include "gpu/emit/tiles.hpp"
 
@@ -43,8 +45,19 @@ class CarryEmitter {
         forEachLoad(loads, next, [&](int32_t id, const Chunk& chunk, int lane, size_t item) {
             source_.line("{} = {};", ahead[item], body_.value(id, chunk, lane));
         });
-        for (const Chunk& chunk : chunks) {
-            advance(chunk);
+        // Steps past the end are harmless, unless their state says where to read.
+        const bool stateSteersLoads = std::any_of(sources.begin(), sources.end(), [&](int32_t id) {
+            return form_.values[id].kind == AFP_LOAD && body_.variesAlong(id, form_.tiling.inner) &&
+                   std::find(loads.begin(), loads.end(), id) == loads.end();
+        });
+        if (stateSteersLoads) {
+            for (const Chunk& chunk : chunks) {
+                source_.open("{}", onlyIf(chunk.innerValid));
+                advance({chunk});
+                source_.close();
+            }
+        } else {
+            advance(chunks);
         }
         source_.close();
     }
@@ -108,22 +121,29 @@ class CarryEmitter {
         }
     }
 
-    void advance(const Chunk& chunk) {
-        source_.open("{}", onlyIf(chunk.innerValid));
-        for (int lane = 0; lane < chunk.lanes; ++lane) {
-            for (const State& state : states_) {
-                body_.bind(state.id, chunk, lane,
-                           source_.variable(typeName(form_.values[state.id].type), state.name));
-            }
-            for (const State& state : states_) {
-                source_.line("{} = {};", state.name,
-                             body_.value(form_.values[state.id].operands[1], chunk, lane));
+    // The stores come last, so that nothing but arithmetic lies between one state and the next.
+    void advance(const std::vector<Chunk>& chunks) {
+        for (const Chunk& chunk : chunks) {
+            for (int lane = 0; lane < chunk.lanes; ++lane) {
+                step(chunk, lane);
             }
         }
-        for (const afp_sink& sink : stores_) {
-            body_.store(sink.access, chunk, body_.values(sink.value, chunk));
+        for (const Chunk& chunk : chunks) {
+            for (const afp_sink& sink : stores_) {
+                body_.store(sink.access, chunk, body_.values(sink.value, chunk));
+            }
         }
-        source_.close();
+    }
+
+    void step(const Chunk& chunk, int lane) {
+        for (const State& state : states_) {
+            const char* type = typeName(form_.values[state.id].type);
+            body_.bind(state.id, chunk, lane, source_.variable(type, state.name));
+        }
+        for (const State& state : states_) {
+            const int32_t next = form_.values[state.id].operands[1];
+            source_.line("{} = {};", state.name, body_.value(next, chunk, lane));
+        }
     }
 
     Body& body_;

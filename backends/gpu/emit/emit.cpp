@@ -19,21 +19,29 @@ constexpr Emitter emitters[] = {
 void defineParameters(Source& source, const Form& form) {
     const Signature& signature = form.signature;
     source.define("Index", text("typedef {} Index;", signature.isWide != 0 ? "s64" : "s32"));
-    std::string fields = text("s64 offset[{}];", form.bufferTypes.size());
+    std::string fields;
+    for (size_t slot = 0; slot < form.accesses.size(); ++slot) {
+        const int32_t buffer = form.accesses[slot].buffer;
+        if (buffer != AFP_NONE && source.isCuda()) {
+            fields += text(" {}* start{};", typeName(form.bufferTypes[buffer]), slot);
+        } else {
+            fields += text(" s64 start{};", slot);
+        }
+    }
     if (signature.scalarCount > 0) {
         fields += text(" u64 scalar[{}];", signature.scalarCount);
     }
     fields += text(" Index number[{}];", signature.numberCount);
-    source.define("Parameters", text("typedef struct {{ {} }} Parameters;", fields));
+    source.define("Parameters", text("typedef struct {{{} }} Parameters;", fields));
     if (signature.isSpilled != 0) {
         source.define("p", "#define p (*spilled)");
     }
 }
 
-std::string headOf(const Form& form) {
+std::string headOf(const Source& source, const Form& form) {
     const Tiling& tiling = form.tiling;
     Names parameters;
-    for (size_t buffer = 0; buffer < form.bufferTypes.size(); ++buffer) {
+    for (size_t buffer = 0; buffer < form.bufferTypes.size() && !source.isCuda(); ++buffer) {
         parameters.push_back(text("GLOBAL {}* b{}", typeName(form.bufferTypes[buffer]), buffer));
     }
     parameters.emplace_back(form.signature.isSpilled != 0 ? "const GLOBAL Parameters* spilled"
@@ -69,12 +77,9 @@ std::string emit(const Form& form, const Traits& traits) {
     Source source(traits);
     defineParameters(source, form);
     source.line("AWAIT_PREVIOUS();");
-    for (size_t buffer = 0; buffer < form.bufferTypes.size(); ++buffer) {
-        source.line("b{0} += p.offset[{0}];", buffer);
-    }
     Body body(source, form);
     emitters[static_cast<int>(form.tiling.schedule)].write(body);
-    return source.finish(headOf(form));
+    return source.finish(headOf(source, form));
 }
 
 }  // namespace anyfire::gpu

@@ -8,8 +8,9 @@ namespace anyfire::gpu {
 
 class Body;
 
-/// The kernel takes each buffer, then the parameters, then scratch memory if groups are joined
-/// through it, then the arrival counters or the phase.
+/// The kernel takes each buffer (OpenCL only), then the parameters, then scratch memory if groups
+/// are joined through it, then the arrival counters or the phase. The parameters are where each
+/// access starts (on CUDA, as an address), the scalars, and the numbers.
 std::string emit(const Form& form, const Traits& traits);
 
 const char* entryName(Schedule schedule);

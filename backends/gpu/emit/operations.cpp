@@ -48,9 +48,9 @@ constexpr const char* philoxDefinition = R"(FUNCTION uint4 $name(u64 key, u64 co
   c.x = (u32)counter; c.y = (u32)(counter >> 32); c.z = 0; c.w = 0;
 #pragma unroll
   for (int turn = 0; turn < 10; ++turn) {
-    u64 low = (u64)0xD2511F53u * c.x, high = (u64)0xCD9E8D57u * c.z;
-    c.x = (u32)(high >> 32) ^ c.y ^ k0; c.y = (u32)high;
-    c.z = (u32)(low >> 32) ^ c.w ^ k1; c.w = (u32)low;
+    const u32 x = c.x, z = c.z;
+    c.x = MUL_HIGH(0xCD9E8D57u, z) ^ c.y ^ k0; c.y = 0xCD9E8D57u * z;
+    c.z = MUL_HIGH(0xD2511F53u, x) ^ c.w ^ k1; c.w = 0xD2511F53u * x;
     k0 += 0x9E3779B9u; k1 += 0xBB67AE85u;
   }
   return c;

@@ -85,6 +85,11 @@ std::vector<Chunk> Tiles::residentChunks(const Chunk& row) {
 void Tiles::openLoop() {
     source_.line("#pragma unroll 1");
     source_.open("for (Index at = begin + along; at < end; at += {})", tiling_.tileChunks());
+    if (source_.isCuda()) {
+        // Else the compiler keeps a running pointer for each access, which costs more than it
+        // saves.
+        source_.line(R"(asm("" : "+{}"(at));)", body_.form().signature.isWide != 0 ? 'l' : 'r');
+    }
 }
 
 }  // namespace anyfire::gpu

@@ -97,7 +97,6 @@ constexpr int32_t alwaysOne = -2;
 
 struct AccessForm {
     int32_t buffer = AFP_NONE;
-    int32_t origin = alwaysZero;
     std::array<int32_t, AFP_MAX_AXES> stride{};
     std::array<int32_t, AFP_MAX_AXES> rotation{};
     /// The axis along which a chunk is one aligned pack in memory, if there is one.

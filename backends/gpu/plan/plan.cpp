@@ -55,7 +55,6 @@ class Numbers {
     AccessForm place(const afp_access& access, std::span<const AccessForm> earlier) {
         AccessForm form;
         form.buffer = access.buffer;
-        form.origin = add(access.origin);
         form.stride.fill(alwaysZero);
         form.rotation.fill(alwaysZero);
         for (int axis = 0; axis < program_.axis_count; ++axis) {
@@ -173,7 +172,7 @@ Plan makePlan(const afp_program& program, const Traits& traits, Alignment alignm
     const bool isWide = needsWideIndices(program, request.census);
     plan.numberWords = numbers.pack(isWide);
     plan.parameterBytes =
-        sizeof(uint64_t) * (program.buffer_count + program.scalar_count + plan.numberWords.size());
+        sizeof(uint64_t) * (program.access_count + program.scalar_count + plan.numberWords.size());
     const size_t pointerBytes = sizeof(uint64_t) * (program.buffer_count + 2);
     const bool isSpilled =
         pointerBytes + plan.parameterBytes > std::min(traits.parameterBytes, largestParameterBytes);

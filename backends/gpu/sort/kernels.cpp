@@ -36,6 +36,11 @@ FUNCTION Key rankOf(Key key, Key flip) {
 constexpr const char* floatRank = R"(Key magnitude = key & ($sign - 1);
   Key rank = magnitude > $infinity ? (Key)~(Key)0 : key & $sign ? $infinity - magnitude : $infinity + magnitude;)";
 
+// The same order in fewer steps: NVIDIA's addition leaves one zero, and one NaN, which is positive.
+constexpr const char* cudaFloatRank =
+    R"(s32 bits = __float_as_int(__fadd_rn(__int_as_float(key), 0.0f)), sign = bits >> 31;
+  Key rank = 0x7f800000u + ((bits & 0x7fffffff) ^ sign) - sign;)";
+
 constexpr const char* countKernel = R"(
 KERNEL(THREADS) sort_by_counting(PARAMETERS) {
   LOCAL Key ranks[TILE];
@@ -368,15 +373,17 @@ std::string sortSource(const SortForm& form, const Traits& traits) {
     const bool isCuda = traits.dialect == Dialect::Cuda;
     const size_t keyBytes = afp_size_of(form.keyType);
     std::string source =
-        prelude(traits) + expand(common, {{"Key", typeName(unsignedOfSize(keyBytes))},
-                                          {"Count", form.isWide != 0 ? "u64" : "u32"},
-                                          {"threads", text("{}", form.groupSize)},
-                                          {"items", text("{}", form.keysPerThread)},
-                                          {"passes", text("{}", keyBytes)},
-                                          {"positions", text("{}", form.hasPositions)},
-                                          {"looksBack", text("{}", form.looksBack)},
-                                          {"unroll", traits.isCpu ? "" : R"(_Pragma("unroll"))"},
-                                          {"rank", rankStatement(form.keyType)}});
+        prelude(traits) +
+        expand(common, {{"Key", typeName(unsignedOfSize(keyBytes))},
+                        {"Count", form.isWide != 0 ? "u64" : "u32"},
+                        {"threads", text("{}", form.groupSize)},
+                        {"items", text("{}", form.keysPerThread)},
+                        {"passes", text("{}", keyBytes)},
+                        {"positions", text("{}", form.hasPositions)},
+                        {"looksBack", text("{}", form.looksBack)},
+                        {"unroll", traits.isCpu ? "" : R"(_Pragma("unroll"))"},
+                        {"rank", isCuda && form.keyType == AFP_F32 ? cudaFloatRank
+                                                                   : rankStatement(form.keyType)}});
     if (form.step == SortStep::Count) {
         return source + countKernel;
     }
