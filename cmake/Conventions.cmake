@@ -22,6 +22,12 @@ set(ANYFIRE_PLUGIN_DIRECTORY ${PROJECT_BINARY_DIR}/lib/anyfire)
 
 # Contraction would let one expression give different bits on different backends.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+# The SIMD loops ask for more themselves; elsewhere -O3 only makes the build longer.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  # When it optimises, this release warns about any "text" + std::string (GCC bug 105329).
+  add_compile_options($<$<CONFIG:Release,RelWithDebInfo>:-Wno-restrict>)
+endif()
 if(ANYFIRE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -106,7 +106,7 @@ class Fuser {
     }
 
     /// Joins the first program that can take it, from the last that it reads from onwards.
-    int place(Fused next) {
+    int place(Fused&& next) {
         int lastSource = none;
         for (const int item : next.lowered.program->bufferItems()) {
             lastSource = std::max(lastSource, programOf_[item]);
