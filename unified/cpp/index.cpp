@@ -16,6 +16,15 @@ af_index_t owning(af_array positions) {
     return {.idx = {.arr = positions}, .isSeq = false, .isBatch = false};
 }
 
+// The C functions take only positions.
+index withoutMask(const index& i) {
+    const af_index_t& raw = i.get();
+    if (!raw.isSeq && ask(af_is_bool, raw.idx.arr)) {
+        return make(af_where, raw.idx.arr);
+    }
+    return i;
+}
+
 }  // namespace
 
 index::index() : index(af_span) {}
@@ -26,8 +35,7 @@ index::index(const seq& range) : index_(fromSeq(range.s, range.m_gfor)) {}
 
 index::index(const af_seq& range) : index_(fromSeq(range)) {}
 
-index::index(const array& positions)
-    : index_(owning(ask(positions.isbool() ? af_where : af_retain_array, positions))) {}
+index::index(const array& positions) : index_(owning(ask(af_retain_array, positions))) {}
 
 index::index(const index& other)
     : index_(other.index_.isSeq ? other.index_
@@ -59,7 +67,9 @@ array lookup(const array& in, const array& idx, int dim) {
 
 void copy(array& dst, const array& src, const index& idx0, const index& idx1, const index& idx2,
           const index& idx3) {
-    const af_index_t indices[] = {idx0.get(), idx1.get(), idx2.get(), idx3.get()};
+    const index held[] = {withoutMask(idx0), withoutMask(idx1), withoutMask(idx2),
+                          withoutMask(idx3)};
+    const af_index_t indices[] = {held[0].get(), held[1].get(), held[2].get(), held[3].get()};
     af_array target = dst.get();
     call(af_assign_gen, &target, dst, AF_MAX_DIMS, indices, src);
     dst.set(target);

@@ -2,6 +2,8 @@
 
 #include <af/data.h>
 
+#include "api/indexing.hpp"
+
 namespace anyfire::cpp {
 namespace {
 
@@ -36,49 +38,36 @@ int Selection::loopDim() const {
     return -1;
 }
 
-af::dim4 Selection::shapeWithin(const af::array& parent) const {
-    af::dim4 shape = linear_ ? af::dim4(parent.elements()) : parent.dims();
-    if (shape.elements() == 0) {
-        return shape;
-    }
-    for (int dim = 0; dim < indexCount(); ++dim) {
-        const af_index_t& index = indices_[dim].get();
-        shape[dim] = index.isSeq ? af::calcDim(index.idx.seq, shape[dim])
-                                 : ask(af_get_elements, index.idx.arr);
-    }
-    return shape;
-}
-
 af::array Selection::read() const {
     const af::array part = outer_ ? outer_->read() : af::array();
     af::array values =
-        make(af_index_gen, outer_ ? part : *root_, indexCount(), rawIndices().data());
+        make(api::readIndexed, outer_ ? part : *root_, indexCount(), rawIndices().data());
     if (const int dim = loopDim(); dim >= 0) {
         return swapWithLast(values, dim);
     }
     return values;
 }
 
-af::array Selection::fromLoopLayout(const af::array& values, const af::array& parent) const {
-    const int dim = loopDim();
-    const af::dim4 target = shapeWithin(parent);
-    const af::dim4 given = values.dims();
-
-    af::dim4 oneIteration = target;
-    af::dim4 iterations(1);
-    std::swap(oneIteration[dim], iterations[dim]);
-    if (given == oneIteration) {
-        return af::tile(values, iterations);
-    }
-    // Values indexed by a sequence derived from the loop's, such as i + 1, are in place already.
-    if (given == target && target[dim] != target[lastDim]) {
-        return values;
-    }
-    return swapWithLast(values, dim);
+void Selection::assign(af::array& parent, const af::array& values, Fit fit) const {
+    call(api::assignIndexed, parent, indexCount(), rawIndices().data(), values,
+         fit == Fit::Broadcast);
 }
 
-void Selection::assign(af::array& parent, const af::array& values) const {
-    parent = make(af_assign_gen, parent, indexCount(), rawIndices().data(), values);
+void Selection::assignInLoop(af::array& parent, const af::array& values, int dim) const {
+    af::dim4 target;
+    call(api::indexedDims, target.get(), parent, indexCount(), rawIndices().data());
+    af::dim4 oneIteration = target;
+    oneIteration[dim] = 1;
+
+    const af::dim4 given = values.dims();
+    if (given == oneIteration) {
+        assign(parent, values, Fit::Broadcast);
+    } else if (given == target && target[dim] != target[lastDim]) {
+        // Values read through a sequence derived from the loop's, such as i + 1, were never moved.
+        assign(parent, values, Fit::Exact);
+    } else {
+        assign(parent, swapWithLast(values, dim), Fit::Exact);
+    }
 }
 
 template <typename Change>
@@ -94,17 +83,16 @@ void Selection::modify(Change change) const {
 
 void Selection::write(const af::array& values) const {
     modify([&](af::array& parent) {
-        if (loopDim() >= 0) {
-            assign(parent, fromLoopLayout(values, parent));
+        if (const int dim = loopDim(); dim >= 0) {
+            assignInLoop(parent, values, dim);
         } else {
-            assign(parent, values);
+            assign(parent, values, Fit::Exact);
         }
     });
 }
 
 void Selection::fill(const Scalar& value) const {
-    modify(
-        [&](af::array& parent) { assign(parent, value.fill(shapeWithin(parent), parent.type())); });
+    modify([&](af::array& parent) { assign(parent, value.single(parent.type()), Fit::Broadcast); });
 }
 
 }  // namespace anyfire::cpp

@@ -28,6 +28,8 @@ class Selection {
     void fill(const Scalar& value) const;
 
   private:
+    enum class Fit { Exact, Broadcast };
+
     // Runs `change` on the array that the indices apply to, and stores that back if it is a part.
     template <typename Change>
     void modify(Change change) const;
@@ -36,9 +38,8 @@ class Selection {
     int indexCount() const { return linear_ ? 1 : AF_MAX_DIMS; }
     // The dimension that gfor's variable indexes, or -1.
     int loopDim() const;
-    af::dim4 shapeWithin(const af::array& parent) const;
-    af::array fromLoopLayout(const af::array& values, const af::array& parent) const;
-    void assign(af::array& parent, const af::array& values) const;
+    void assign(af::array& parent, const af::array& values, Fit fit) const;
+    void assignInLoop(af::array& parent, const af::array& values, int dim) const;
 
     af::array* root_;
     std::shared_ptr<const Selection> outer_;

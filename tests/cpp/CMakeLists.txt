@@ -1,0 +1,1 @@
+anyfire_test_program(cpp anyfire_test_support)
