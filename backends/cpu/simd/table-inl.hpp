@@ -66,7 +66,9 @@ HWY_INLINE V modulo(V a, V b) {
 template <class V>
 HWY_INLINE V power(V a, V b) {
     if constexpr (isFloat<V>) {
-        return SLEEF(pow, u10, a, b);
+        const V fast = SLEEF(pow, u10, a, b);
+        return trustedOr(Not(IsInf(fast)), fast, a, b,
+                         [](auto x, auto y) { return std::pow(x, y); });
     } else {
         return eachLane(a, b, integerPower<TFromV<V>>);
     }
