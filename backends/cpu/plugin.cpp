@@ -2,6 +2,7 @@
 #include <anyfire/plugin.h>
 
 #include "cpu/machine.hpp"
+#include "cpu/math/math.hpp"
 #include "cpu/memory.hpp"
 #include "cpu/program/plan.hpp"
 #include "cpu/simd/instruction_set.hpp"
@@ -41,6 +42,7 @@ afp_result open(const afp_open_request* request, const afp_report* sink) {
         if (!instructionSetVariableIsValid()) {
             warnOfSetting(report, instructionSetVariable, "baseline, avx2 or avx512");
         }
+        reportMathLibraries(report, request->depth);
         const Processor processor = describeProcessor();
         report.device({.name = processor.name,
                        .platform = "CPU",
@@ -116,6 +118,7 @@ constexpr afp_plugin table = {
     .accepts = accepts,
     .sort = [](afp_device* device,
                const afp_sort* request) { return guarded([&] { sort(*device, *request); }); },
+    .math = &mathTable,
 };
 
 }  // namespace
