@@ -71,6 +71,13 @@ Array applyToFloats(afp_op op, const Array& a, const Array& b) {
     return ops::applyReal(op, a, b);
 }
 
+/// ArrayFire lets empty operands through whatever their type, since array() is f32.
+Array applyToBits(afp_op op, const Array& a, const Array& b) {
+    const bool isEmptyFloat =
+        isFloating(promote(a.type(), b.type())) && (a.isEmpty() || b.isEmpty());
+    return isEmptyFloat ? a + b : ops::applyReal(op, a, b);
+}
+
 }  // namespace
 
 af_err af_cast(af_array* out, af_array in, af_dtype type) {
@@ -163,11 +170,11 @@ BINARY(af_or, ops::logicalOr(a, b))
 BINARY(af_cplx2, ops::makeComplex(realOnly(a), realOnly(b)))
 
 TABLE_BINARY(af_mod, mod)
-TABLE_BINARY(af_bitand, bit_and)
-TABLE_BINARY(af_bitor, bit_or)
-TABLE_BINARY(af_bitxor, bit_xor)
-TABLE_BINARY(af_bitshiftl, shl)
-TABLE_BINARY(af_bitshiftr, shr)
+BINARY(af_bitand, applyToBits(AFP_OP_bit_and, a, b))
+BINARY(af_bitor, applyToBits(AFP_OP_bit_or, a, b))
+BINARY(af_bitxor, applyToBits(AFP_OP_bit_xor, a, b))
+BINARY(af_bitshiftl, applyToBits(AFP_OP_shl, a, b))
+BINARY(af_bitshiftr, applyToBits(AFP_OP_shr, a, b))
 
 UNARY(af_not, ops::logicalNot(a))
 UNARY(af_iszero, ops::logicalNot(a))

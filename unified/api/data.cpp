@@ -2,6 +2,7 @@
 #include <af/blas.h>
 #include <af/data.h>
 
+#include <cmath>
 #include <vector>
 
 #include "api/handles.hpp"
@@ -34,9 +35,17 @@ Dims paddingFrom(std::string_view name, unsigned count, const dim_t* amounts) {
     return padding;
 }
 
+/// A b8 array keeps a number that fits its byte, as it does host data.
+Array filledWith(double value, const Dims& dims, Type type) {
+    if (type == b8 && value > 1 && value <= UINT8_MAX && value == std::trunc(value)) {
+        return ops::bitcast(ops::constant(value, dims, u8), b8);
+    }
+    return ops::constant(value, dims, type);
+}
+
 // One side of a selection: an array, or a number in the type of the other side.
 
-Array branch(double value, Type type) { return ops::constant(value, Dims(1), type); }
+Array branch(double value, Type type) { return filledWith(value, Dims(1), type); }
 Array branch(long long value, Type type) { return ops::integerConstant(value, Dims(1), type); }
 
 Array branch(unsigned long long value, Type type) {
@@ -94,7 +103,7 @@ af_err replaceWithNumber(const char* function, af_array a, af_array cond, Number
 
 af_err af_constant(af_array* out, double value, unsigned ndims, const dim_t* dims, af_dtype type) {
     return guard(__func__,
-                 [&] { give(out, ops::constant(value, dimsFrom(ndims, dims), checked(type))); });
+                 [&] { give(out, filledWith(value, dimsFrom(ndims, dims), checked(type))); });
 }
 
 af_err af_constant_complex(af_array* out, double real, double imag, unsigned ndims,

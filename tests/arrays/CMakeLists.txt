@@ -1,0 +1,1 @@
+anyfire_backend_suite(arrays)
