@@ -58,6 +58,10 @@ std::string Body::keyOf(int32_t id, const Chunk& chunk, int lane) const {
     return key;
 }
 
+bool Body::isKnown(int32_t id, const Chunk& chunk, int lane) const {
+    return source_.recall(keyOf(id, chunk, lane)) != nullptr;
+}
+
 void Body::bind(int32_t id, const Chunk& chunk, int lane, const std::string& name) {
     source_.remember(keyOf(id, chunk, lane), name);
 }
@@ -71,11 +75,9 @@ std::string Body::value(int32_t id, const Chunk& chunk, int lane) {
     std::string name;
     while (!pending.empty()) {
         const afp_value& next = form_.values[pending.back()];
-        const auto* missing =
-            std::find_if(std::begin(next.operands), std::end(next.operands), [&](int32_t operand) {
-                return operand != AFP_NONE &&
-                       source_.recall(keyOf(operand, chunk, lane)) == nullptr;
-            });
+        const auto* missing = std::find_if(
+            std::begin(next.operands), std::end(next.operands),
+            [&](int32_t operand) { return operand != AFP_NONE && !isKnown(operand, chunk, lane); });
         if (missing != std::end(next.operands) && !isBoundBySchedule(next)) {
             pending.push_back(*missing);
             continue;
@@ -247,6 +249,17 @@ void Body::preload(const std::vector<int32_t>& ids, const std::vector<Chunk>& ch
             for (const Chunk& chunk : chunks) {
                 values(id, chunk);
             }
+        }
+    }
+}
+
+void Body::prefetch(const std::vector<int32_t>& ids, const Chunk& chunk) {
+    for (const int32_t id : ids) {
+        const afp_value& value = form_.values[id];
+        if (value.kind == AFP_LOAD && value.operands[0] == AFP_NONE &&
+            value.operands[1] == AFP_NONE && variesAlong(id, form_.tiling.inner)) {
+            source_.line(R"({}asm volatile("prefetch.global.L2 [%0];" : : "l"({}));)",
+                         onlyIf(chunk.valid()), address(value.slot, chunk, 0));
         }
     }
 }

@@ -49,6 +49,8 @@ class Body {
     std::string value(int32_t id, const Chunk& chunk, int lane);
     Names values(int32_t id, const Chunk& chunk);
 
+    bool isKnown(int32_t id, const Chunk& chunk, int lane) const;
+
     /// Gives a value that the schedule has worked out itself.
     void bind(int32_t id, const Chunk& chunk, int lane, const std::string& name);
 
@@ -60,6 +62,9 @@ class Body {
 
     /// Writes the loads among `ids` first, so that they are all in flight together.
     void preload(const std::vector<int32_t>& ids, const std::vector<Chunk>& chunks);
+
+    /// CUDA: asks for the plain loads among `ids` to be brought into the L2 cache.
+    void prefetch(const std::vector<int32_t>& ids, const Chunk& chunk);
 
     bool variesAlong(int32_t id, const Axes& axes) const {
         return (varies_[id] & axes.mask()) != 0;

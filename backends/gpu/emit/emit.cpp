@@ -1,6 +1,7 @@
 #include "gpu/emit/emit.hpp"
 
 #include "gpu/emit/body.hpp"
+#include "gpu/plan/schedules.hpp"
 #include "system/strings.hpp"
 
 namespace anyfire::gpu {
@@ -60,11 +61,13 @@ std::string headOf(const Source& source, const Form& form) {
             attribute = text("__cluster_dims__({}, 1, 1) ", tiling.clusterSize);
             break;
     }
-    // Two groups to a compute unit, so that one loads while the other waits for its cluster.
-    const std::string kernel = tiling.joining == Joining::Cluster
-                                   ? text(R"(extern "C" __global__ void __launch_bounds__({}, {}))",
-                                          tiling.groupSize, 1024 / tiling.groupSize)
-                                   : text("KERNEL({})", tiling.groupSize);
+    // Groups that wait for others leave registers for more, so that those load meanwhile.
+    const bool waits = tiling.joining == Joining::Cluster || tiling.joining == Joining::LookBack;
+    const std::string kernel =
+        waits || (source.isCuda() && tune("RESIDENT", 0) != 0)
+            ? text(R"(extern "C" __global__ void __launch_bounds__({}, {}))", tiling.groupSize,
+                   tune("RESIDENT", 1024) / tiling.groupSize)
+            : text("KERNEL({})", tiling.groupSize);
     return text("{} {}{}({})", kernel, attribute, entryName(tiling.schedule),
                 system::join(parameters, ", "));
 }

@@ -51,6 +51,7 @@ FUNCTION $State $name(u64* slots, s32 tile) {
       }
       complete = __ballot_sync(~0u, isComplete);
       waiting = __ballot_sync(~0u, isWaiting);
+      if ($sleep && (waiting & (complete ^ (complete - 1)))) __nanosleep($sleep);
     } while (waiting & (complete ^ (complete - 1)));
     if (complete & ((1u << THREAD) - 1)) window = $identity;
 #pragma unroll
@@ -68,7 +69,8 @@ FUNCTION $State $name(u64* slots, s32 tile) {
 void publishTileTotal(Source& source, const Total& total) {
     defineShuffle(source);
     source.define("lookBack", expand(definition, {{"State", total.fold.stateType()},
-                                                  {"depth", text("{}", tune("DEPTH", 2))},
+                                                  {"depth", text("{}", tune("DEPTH", 1))},
+                                                  {"sleep", text("{}", tune("SLEEP", 0))},
                                                   {"identity", total.fold.identity()}}));
     source.line("u64* slots = scratch + (s64)outerGroup * {} * WORDS;", number(Splits));
     source.line("if (THREAD == 0) publish(slots + (s64)split * WORDS, {}, OWN_TOTAL);", total.name);

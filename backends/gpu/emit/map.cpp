@@ -3,6 +3,7 @@
 
 #include "gpu/emit/emit.hpp"
 #include "gpu/emit/fold.hpp"
+#include "gpu/emit/quotients.hpp"
 #include "gpu/emit/tiles.hpp"
 
 namespace anyfire::gpu {
@@ -50,8 +51,10 @@ void scatter(Body& body, const afp_sink& sink, const Chunk& chunk) {
 }
 
 void writeSinks(Body& body, const std::vector<Chunk>& chunks) {
-    body.preload(sourcesOfSinks(body), chunks);
+    const std::vector<int32_t> ids = sourcesOfSinks(body);
+    body.preload(ids, chunks);
     for (const Chunk& chunk : chunks) {
+        writeQuotients(body, ids, batchAt(body.form().tiling, chunks, chunk.step));
         for (const afp_sink& sink : body.form().sinks) {
             if (sink.kind == AFP_STORE) {
                 body.store(sink.access, chunk, body.values(sink.value, chunk));
@@ -77,18 +80,14 @@ class Rectangle {
 
     /// The thread's chunks, when neighbouring threads run along side `fast`.
     std::vector<Chunk> chunksAlong(int fast) const {
-        const int perLine = tiling_.sides[fast] / tiling_.lanes;
         std::vector<Chunk> chunks(tiling_.unroll, plane_);
         for (int step = 0; step < tiling_.unroll; ++step) {
             Chunk& chunk = chunks[step];
             chunk.laneAxis = tiling_.inner.items[fast];
             chunk.lanes = tiling_.lanes;
-            const int first = step * tiling_.groupSize;
-            // Written apart, so that the compiler sees what the steps have in common.
-            place(chunk, fast,
-                  text("(THREAD % {0} + {1}) * {2}", perLine, first % perLine, tiling_.lanes),
-                  tiling_.lanes);
-            place(chunk, 1 - fast, text("THREAD / {} + {}", perLine, first / perLine), 1);
+            chunk.step = step;
+            place(chunk, fast, within(fast, fast, step), tiling_.lanes);
+            place(chunk, 1 - fast, within(1 - fast, fast, step), 1);
         }
         return chunks;
     }
@@ -101,20 +100,25 @@ class Rectangle {
     }
 
     std::string cell(afp_type type, const Chunk& chunk, int lane) const {
-        const auto within = [&](int side) {
-            const int32_t axis = tiling_.inner.items[side];
-            return text("(s32)({} - {} + {})", chunk.at[axis], corner_[side],
-                        axis == chunk.laneAxis ? lane : 0);
-        };
-        return text("{} * {} + {}", within(1), pitch(type), within(0));
+        const int fast = chunk.laneAxis == tiling_.inner.items[0] ? 0 : 1;
+        return text("{} * {} + {} + {}", within(1, fast, chunk.step), pitch(type),
+                    within(0, fast, chunk.step), fast == 0 ? lane : lane * pitch(type));
     }
 
   private:
-    void place(Chunk& chunk, int side, const std::string& within, int lanes) const {
+    // The thread's part is written apart, so that the compiler sees what the steps have in common.
+    std::string within(int side, int fast, int step) const {
+        const int perLine = tiling_.sides[fast] / tiling_.lanes;
+        const int first = step * tiling_.groupSize;
+        return side == fast ? text("((s32)(THREAD % {} * {}) + {})", perLine, tiling_.lanes,
+                                   first % perLine * tiling_.lanes)
+                            : text("((s32)(THREAD / {}) + {})", perLine, first / perLine);
+    }
+
+    void place(Chunk& chunk, int side, const std::string& distance, int lanes) const {
         const int32_t axis = tiling_.inner.items[side];
         const std::string extent = number(numberOf(axis, AxisNumber::Extent));
-        const std::string wanted =
-            source_.let("Index", text("{} + (s32)({})", corner_[side], within));
+        const std::string wanted = source_.let("Index", text("{} + {}", corner_[side], distance));
         chunk.innerValid =
             both(chunk.innerValid, source_.let("bool", text("{} < {}", wanted, extent)));
         chunk.at[axis] = source_.let("Index", text("min({}, {} - {})", wanted, extent, lanes));
@@ -155,7 +159,7 @@ void emitTranspose(Body& body) {
     for (size_t item = 0; item < loads.size(); ++item) {
         for (const Chunk& chunk : read) {
             for (int lane = 0; lane < chunk.lanes; ++lane) {
-                source.line("{}{}[{}] = {};", onlyIf(chunk.valid()), arrays[item],
+                source.line("{}[{}] = {};", arrays[item],
                             rectangle.cell(form.values[loads[item]].type, chunk, lane),
                             body.value(loads[item], chunk, lane));
             }
@@ -201,6 +205,7 @@ void emitBins(Body& body) {
     const std::vector<Chunk> chunks = tiles.chunks(row, "at", tiling.rowThreads, 1);
     body.preload(ids, chunks);
     for (const Chunk& chunk : chunks) {
+        writeQuotients(body, ids, batchAt(tiling, chunks, chunk.step));
         for (int lane = 0; lane < chunk.lanes; ++lane) {
             const Update update = updateOf(body, sink, chunk, lane);
             const std::string bin = text("{} + ((s32){} * copies + copy)", bins, update.index);

@@ -3,7 +3,9 @@
 
 #include "gpu/emit/emit.hpp"
 #include "gpu/emit/group.hpp"
+#include "gpu/emit/quotients.hpp"
 #include "gpu/emit/tiles.hpp"
+#include "gpu/plan/schedules.hpp"
 
 namespace anyfire::gpu {
 namespace {
@@ -108,6 +110,20 @@ class ReduceEmitter {
     void walk(const Pass& pass) {
         body_.hoist(pass.sources, tiles_.rows());
         if (tiling_.isResident != 0) {
+            if (tiling_.joining == Joining::Cluster && tune("STRIP_AHEAD", 0) > 0 &&
+                source_.recall("prefetched") == nullptr && tiling_.isRowFastest == 0) {
+                source_.remember("prefetched", {});
+                body_.preload(pass.sources, tiles_.residentChunks(tiles_.rows().front()));
+                Chunk row;
+                const std::string index =
+                    source_.let("Index", text("(outerGroup + {}) * {} + across",
+                                              tune("STRIP_AHEAD", 0), tiling_.keptThreads()));
+                row.outerValid = text("{} < {}", index, number(OuterChunks));
+                body_.locate(row, tiling_.outer, index);
+                for (const Chunk& chunk : tiles_.residentChunks(row)) {
+                    body_.prefetch(pass.sources, chunk);
+                }
+            }
             takeTile(pass, "begin + along", 0);
             return;
         }
@@ -147,6 +163,12 @@ class ReduceEmitter {
                                           : accumulator.total.name);
         }
         for (int step = 0; step < tiling_.unroll; ++step) {
+            std::vector<Chunk> together;
+            for (const std::vector<Chunk>& chunks : chunksOfRow) {
+                const auto batch = batchAt(tiling_, chunks, step);
+                together.insert(together.end(), batch.begin(), batch.end());
+            }
+            writeQuotients(body_, pass.sources, together);
             for (size_t item = 0; item < targets.size(); ++item) {
                 const Accumulator& accumulator = pass.accumulators[item];
                 accumulate(accumulator, targets[item], chunksOfRow[accumulator.row][step]);

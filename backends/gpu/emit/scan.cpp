@@ -2,6 +2,7 @@
 #include "gpu/emit/emit.hpp"
 #include "gpu/emit/look_back.hpp"
 #include "gpu/emit/tiles.hpp"
+#include "gpu/plan/schedules.hpp"
 
 namespace anyfire::gpu {
 namespace {
@@ -70,10 +71,7 @@ class ScanEmitter {
   private:
     bool compacts() const { return sink_.kind == AFP_COMPACT; }
 
-    /// Neighbouring threads take neighbouring chunks, rather than each a run of its own.
-    bool isStriped() const {
-        return tiling_.isRowFastest != 0 && tiling_.rowThreads > 1 && tiling_.unroll > 1;
-    }
+    bool isStriped() const { return tiling_.isStriped != 0; }
 
     /// Where the first launch leaves a segment's total.
     std::string part(const std::string& segment, size_t lane) const {
@@ -103,6 +101,9 @@ class ScanEmitter {
             isStriped() ? tiles_.chunks(row, start + " + along", tiling_.rowThreads, 0)
                         : tiles_.chunks(row, text("{} + along * {}", start, tiling_.unroll), 1, 0);
         body_.preload(sources_, chunks);
+        if (tiling_.joining == Joining::LookBack && tune("AHEAD", 128) > 0) {
+            prefetchLaterTile();
+        }
         std::vector<Strand> strands = scanTile(chunks);
 
         if (compacts()) {
@@ -122,6 +123,22 @@ class ScanEmitter {
         for (size_t lane = 0; lane < strands.size(); ++lane) {
             source_.line("{} = {};", carried_[lane].name,
                          rowFold_.merge(carried_[lane].name, strands[lane].tileTotal));
+        }
+    }
+
+    // Memory then stays busy while groups wait for one another.
+    void prefetchLaterTile() {
+        const int chunksPerRequest =
+            std::min(std::max(tune("GRANULE", 128) / 4 / tiling_.lanes, 1), tiling_.unroll);
+        for (int step = 0; step < tiling_.unroll / chunksPerRequest; ++step) {
+            Chunk chunk = tiles_.rows().front();
+            const std::string index = source_.let(
+                "Index", text("begin + {} / {} * {} + (along + {}) * {}", tune("AHEAD", 128),
+                              number(OuterGroups), tiling_.tileChunks(), step * tiling_.groupSize,
+                              chunksPerRequest));
+            chunk.innerValid = index + " < end";
+            body_.locate(chunk, tiling_.inner, index);
+            body_.prefetch(sources_, chunk);
         }
     }
 
@@ -193,7 +210,9 @@ class ScanEmitter {
         return text("across * {} + along + {}", tiling_.tileChunks(), step * tiling_.rowThreads);
     }
 
-    std::string runCell(int step) const { return text("THREAD * {} + {}", tiling_.unroll, step); }
+    std::string runCell(int step) const {
+        return text("across * {} + along * {} + {}", tiling_.tileChunks(), tiling_.unroll, step);
+    }
 
     using Cell = std::string (ScanEmitter::*)(int) const;
 

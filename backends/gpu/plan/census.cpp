@@ -41,7 +41,9 @@ int64_t footprintOf(const afp_program& program, const afp_access& access) {
 
 void countValues(Census& census, const afp_program& program) {
     for (const afp_value& value : std::span(program.values, program.value_count)) {
-        census.weight += weightOf(value);
+        // What is the same along a row is worked out once for all its points.
+        const bool isPerPoint = census.row.count == 0 || (value.varies & census.row.mask()) != 0;
+        census.weight += isPerPoint ? weightOf(value) : 0;
         census.reductions += value.kind == AFP_REDUCE ? 1 : 0;
         census.hasPosition |= value.kind == AFP_POSITION;
         if (value.kind == AFP_LOAD) {

@@ -22,8 +22,7 @@ Layout layOutMap(const Request& request, const afp_access* order, int mostLanes)
     Tiling& tiling = layout.tiling;
     if (!useDenseRandom(request, layout) &&
         layout.numbers[InnerChunks] > 2 * threadsToFill(request.traits)) {
-        tiling.unroll = unrollFor(request, tiling, tune("MAP_BYTES", 32));
-        tiling.groupSize = tiling.rowThreads = groupSizeFor(request.traits, tune("MAP_GROUP", 256));
+        tiling.unroll = unrollFor(request, tiling, tiling.lanes > 1 ? 16 : 32);
     }
     tiling.isResident = 1;
     splitRows(layout, tilesPerRow(layout));
@@ -86,7 +85,9 @@ std::optional<Layout> layOutTranspose(const Request& request, const afp_access& 
             outer.add(axis);
         }
     }
-    const int mostLanes = program.extent[loads.axis] % 4 == 0 ? tune("TRANSPOSE_LANES", 4) : 1;
+    // With lanes, a point past the edge mixes two points' loads, which must not make an index.
+    const int mostLanes =
+        program.extent[loads.axis] % 4 == 0 && !request.census.hasIndexedLoad ? 4 : 1;
     Layout layout = walk(request, Schedule::Transpose, inner, outer, true, mostLanes);
     Tiling& tiling = layout.tiling;
 
@@ -137,7 +138,7 @@ std::optional<Layout> layOutBins(const Request& request) {
     layout.numbers[BinCopies] = std::min<int64_t>(
         mostCopies, std::bit_floor(static_cast<unsigned>(tiling.binCapacity / target.span)));
     const int64_t wanted =
-        ceilDivide(threadsToFill(request.traits) * tune("BINS_WAVES", 2) / tiling.groupSize,
+        ceilDivide(threadsToFill(request.traits) * tune("BINS_WAVES", 4) / tiling.groupSize,
                    outerGroupsOf(layout));
     splitRows(layout, std::min(wanted, rowPoints / fewestPoints));
     return layout;
@@ -150,7 +151,7 @@ Layout layOutStores(const Request& request) {
     if (const auto layout = layOutTranspose(request, store)) {
         return *layout;
     }
-    return layOutMap(request, &store, tune("MAP_LANES", 4));
+    return layOutMap(request, &store, 4);
 }
 
 Layout layOutScatter(const Request& request) {

@@ -60,6 +60,8 @@ struct Tiling {
     int32_t isResident = 0;
     Joining joining = Joining::None;
     int32_t clusterSize = 1;
+    /// Scan: neighbouring threads take neighbouring chunks, rather than each a run of its own.
+    int32_t isStriped = 0;
     /// Transpose: the tile's sides along the two inner axes.
     std::array<int32_t, 2> sides{};
     /// Bins: how many a group keeps in local memory.

@@ -56,16 +56,21 @@ Layout startLayout(const Request& request) {
     return layout;
 }
 
-// Few classes, so that changing sizes soon stop compiling.
-int threadsForRow(int64_t chunks, bool hasManyRows) {
-    const int64_t perThread = hasManyRows ? 4 : 1;
-    if (chunks <= perThread) {
-        return 1;
+// Each further thread costs a shuffle for all the row's points, and each fewer spreads a warp's
+// loads over more cache lines.
+int threadsForRow(const Tiling& tiling, int64_t chunks, bool hasManyRows) {
+    if (!hasManyRows) {
+        return chunks <= 4 ? 1 : chunks < 128 ? warpSize : tiling.groupSize;
     }
-    if (chunks <= 16 * perThread) {
-        return chunks <= 4 * perThread ? 4 : 16;
-    }
-    return chunks < 128 * perThread ? 32 : 256;
+    const int perThread = tiling.lanes > 1 ? 4 : 8;
+    return chunks < 512 ? powerOfTwoFor(ceilDivide(chunks, perThread), warpSize) : tiling.groupSize;
+}
+
+// Exact where a short row would waste much of a power of two.
+int unrollToCover(int64_t chunks, int64_t threads, int most) {
+    const int64_t steps = ceilDivide(chunks, threads);
+    return steps <= 8 && threads <= warpSize ? std::min(static_cast<int>(steps), most)
+                                             : powerOfTwoFor(steps, most);
 }
 
 void dealThreads(const Request& request, Layout& layout) {
@@ -76,7 +81,8 @@ void dealThreads(const Request& request, Layout& layout) {
     tiling.unroll = unrollFor(request, tiling, tune("REDUCE_BYTES", 64));
     if (tiling.isRowFastest != 0) {
         const bool hasManyRows = outerChunks * innerChunks >= 4 * fill;
-        tiling.rowThreads = std::min(threadsForRow(innerChunks, hasManyRows), tiling.groupSize);
+        tiling.rowThreads =
+            std::min(threadsForRow(tiling, innerChunks, hasManyRows), tiling.groupSize);
         if (!hasManyRows) {
             tiling.unroll = 1;
         }
@@ -89,7 +95,7 @@ void dealThreads(const Request& request, Layout& layout) {
                                     : powerOfTwoFor(outerChunks, tune("KEPT_THREADS", warpSize));
         tiling.rowThreads = tiling.groupSize / std::min(keptThreads, tiling.groupSize);
     }
-    tiling.unroll = powerOfTwoFor(ceilDivide(innerChunks, tiling.rowThreads), tiling.unroll);
+    tiling.unroll = unrollToCover(innerChunks, tiling.rowThreads, tiling.unroll);
 }
 
 Layout layOutOnePass(const Request& request) {
@@ -149,8 +155,7 @@ bool holdRows(const Request& request, Layout& layout, int64_t threads, int keptT
     }
     tiling.groupSize = groupSize;
     tiling.rowThreads = rowThreads / tiling.clusterSize;
-    tiling.unroll = powerOfTwoFor(ceilDivide(layout.numbers[InnerChunks], rowThreads), 1 << 20);
-    tiling.isResident = 1;
+    tiling.unroll = unrollToCover(layout.numbers[InnerChunks], rowThreads, 1 << 20);
     layout.numbers[SegmentChunks] = tiling.tileChunks();
     layout.numbers[Splits] = tiling.clusterSize;
     layout.numbers[OuterGroups] = outerGroupsOf(layout);
@@ -161,13 +166,17 @@ bool holdRows(const Request& request, Layout& layout, int64_t threads, int keptT
 /// Keeps each row in registers, so that memory is read once.
 std::optional<Layout> layOutResident(const Request& request) {
     Layout layout = startLayout(request);
-    const Tiling& tiling = layout.tiling;
+    Tiling& tiling = layout.tiling;
+    tiling.isResident = 1;
     const int64_t chunks = layout.numbers[InnerChunks];
     const int held = std::min(heldChunks(request, tiling), tune("HELD", 64));
     if (tiling.isRowFastest != 0) {
-        const int comfortable = std::min(held, unrollFor(request, tiling, tune("ROW_BYTES", 64)));
+        const int comfortable = std::min(held, unrollFor(request, tiling, 64));
         const bool fitsOneGroup = chunks <= int64_t{comfortable} * tiling.groupSize;
-        const int64_t threads = ceilDivide(chunks, fitsOneGroup ? comfortable : held);
+        // Even a short row has enough threads to write most of a memory sector at once.
+        const int64_t writers = std::min<int64_t>(ceilDivide(chunks, 4), 8 / tiling.lanes);
+        const int64_t threads =
+            std::max(ceilDivide(chunks, fitsOneGroup ? comfortable : held), writers);
         return holdRows(request, layout, threads, 1) ? std::optional(layout) : std::nullopt;
     }
     // A strip of rows is as wide as fits, and no narrower than a memory sector.

@@ -130,8 +130,10 @@ bool useDenseRandom(const Request& request, Layout& layout) {
 int unrollFor(const Request& request, const Tiling& tiling, int bytes) {
     const Census& census = request.census;
     const int loadWords = std::max(census.loads * std::max(census.widestBytes / 4, 1), 1);
-    const int mostPoints = std::min(
-        {std::max(tilePoints, bytes / 4), tileWeight / census.weight, tileLoadWords / loadWords});
+    const int mostPoints =
+        std::min({std::max(tilePoints, bytes / 4),
+                  (tiling.isResident != 0 ? 2 : tune("WEIGHT", 1)) * tileWeight / census.weight,
+                  tileLoadWords / loadWords});
     const auto mostChunks =
         static_cast<unsigned>(std::max(mostPoints / (tiling.lanes * tiling.block), 1));
     return powerOfTwoFor(ceilDivide(bytes, int64_t{census.streamedBytes} * tiling.lanes),

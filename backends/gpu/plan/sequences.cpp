@@ -37,6 +37,7 @@ void dealAlongRows(const Request& request, Layout& layout) {
     tiling.rowThreads = tiling.outer.count == 0
                             ? tiling.groupSize
                             : powerOfTwoFor(ceilDivide(chunks, tiling.unroll), tiling.groupSize);
+    tiling.isStriped = tiling.rowThreads > 1 && tiling.unroll > 1 ? 1 : 0;
 }
 
 void dealAcrossRows(const Request& request, Layout& layout) {
@@ -46,10 +47,19 @@ void dealAcrossRows(const Request& request, Layout& layout) {
     const int lineThreads = std::min(128 / (tiling.lanes * request.census.widestBytes), warpSize);
     const bool takesWholeRows =
         rows >= threadsToFill(request.traits) / 4 || (chunks <= 16 && rows > warpSize);
-    const int keptThreads = takesWholeRows ? tiling.groupSize : powerOfTwoFor(rows, lineThreads);
+    // A few rows go to one group, so that no two groups write parts of one memory sector.
+    const int mostThreads = rows <= tiling.groupSize ? tiling.groupSize : lineThreads;
+    const int keptThreads = takesWholeRows
+                                ? tiling.groupSize
+                                : powerOfTwoFor(rows, chunks > 4096 ? mostThreads : lineThreads);
     tiling.rowThreads = tiling.groupSize / std::min(keptThreads, tiling.groupSize);
-    tiling.unroll = powerOfTwoFor(ceilDivide(chunks, tiling.rowThreads),
-                                  unrollFor(request, tiling, tune("ACROSS_BYTES", 128)));
+    tiling.unroll =
+        powerOfTwoFor(ceilDivide(chunks, tiling.rowThreads), unrollFor(request, tiling, 128));
+    if (tiling.lanes == 1 && keptThreads * request.census.widestBytes <= 32 &&
+        tiling.rowThreads > 1 && tiling.unroll > 1) {
+        tiling.isStriped = 1;
+        tiling.unroll = std::min({tiling.unroll, unrollThatFits(request, tiling), 16});
+    }
 }
 
 }  // namespace
@@ -57,8 +67,11 @@ void dealAcrossRows(const Request& request, Layout& layout) {
 Layout layOutScan(const Request& request) {
     const Census& census = request.census;
     const Traits& traits = request.traits;
+    const bool rowFastest = isRowFastest(request);
+    // Rows that are few and side by side are striped, which is done for one row of a thread.
+    const int mostLanes = !rowFastest && pointsOf(request.program, census.kept) <= 8 ? 1 : 4;
     Layout layout = walk(request, Schedule::Scan, census.row,
-                         inMemoryOrder(census.kept, census.leader), isRowFastest(request));
+                         inMemoryOrder(census.kept, census.leader), rowFastest, mostLanes);
     Tiling& tiling = layout.tiling;
     if (tiling.isRowFastest != 0) {
         dealAlongRows(request, layout);
@@ -96,10 +109,9 @@ Layout layOutCarry(const Request& request) {
                          inMemoryOrder(census.kept, census.leader), rowFastest, rowFastest ? 4 : 1);
     Tiling& tiling = layout.tiling;
     // Each row is one thread's, so small groups spread the few threads evenly.
-    tiling.groupSize = groupSizeFor(request.traits, tune("CARRY_GROUP", 64));
+    tiling.groupSize = groupSizeFor(request.traits, 64);
     tiling.rowThreads = 1;
-    tiling.unroll = powerOfTwoFor(layout.numbers[InnerChunks],
-                                  unrollFor(request, tiling, tune("CARRY_BYTES", 128)));
+    tiling.unroll = powerOfTwoFor(layout.numbers[InnerChunks], unrollFor(request, tiling, 128));
     splitRows(layout, 1);
     return layout;
 }

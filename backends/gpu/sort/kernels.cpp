@@ -37,9 +37,10 @@ constexpr const char* floatRank = R"(Key magnitude = key & ($sign - 1);
   Key rank = magnitude > $infinity ? (Key)~(Key)0 : key & $sign ? $infinity - magnitude : $infinity + magnitude;)";
 
 // The same order in fewer steps: NVIDIA's addition leaves one zero, and one NaN, which is positive.
+// The bias gives the filler, NaN or else -Inf, the last value of every digit.
 constexpr const char* cudaFloatRank =
     R"(s32 bits = __float_as_int(__fadd_rn(__int_as_float(key), 0.0f)), sign = bits >> 31;
-  Key rank = 0x7f800000u + ((bits & 0x7fffffff) ^ sign) - sign;)";
+  Key rank = 0x80000000u - (flip & 0x800000) + ((bits & 0x7fffffff) ^ sign) - sign;)";
 
 constexpr const char* countKernel = R"(
 KERNEL(THREADS) sort_by_counting(PARAMETERS) {

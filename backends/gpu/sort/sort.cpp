@@ -12,7 +12,7 @@ namespace anyfire::gpu {
 namespace {
 
 // Counting takes a step for each pair of keys, and beyond this length digits are cheaper.
-constexpr int64_t longestCounted = 128;
+constexpr int64_t longestCounted = 64;
 
 // Two bits of a count say whether it is known, and the last tile's includes its filling.
 constexpr int64_t longestNarrow = (int64_t{1} << 30) - (int64_t{1} << 16);
