@@ -91,6 +91,21 @@ std::vector<LibraryLocation> findLibrariesStartingWith(std::string_view prefix) 
     return search(listDirectory, [&](std::string_view name) { return name.starts_with(prefix); });
 }
 
+Strings expandRunPath(const std::string& library, const Strings& entries) {
+    Strings folders;
+    for (std::string entry : entries) {
+        for (const std::string_view origin : {"$ORIGIN", "${ORIGIN}"}) {
+            if (entry.starts_with(origin)) {
+                entry.replace(0, origin.size(), parentOf(library));
+            }
+        }
+        if (entry.starts_with('/')) {
+            folders.push_back(realPath(entry));
+        }
+    }
+    return folders;
+}
+
 Strings parseLoaderCache(std::string_view bytes) {
     // Before glibc 2.32, a table in an older format comes first.
     const size_t start = bytes.find("glibc-ld.so.cache1.1");

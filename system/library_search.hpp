@@ -28,6 +28,9 @@ std::vector<LibraryLocation> findLibrary(std::string_view fileName);
 /// The same for every name that starts so, such as "libcudart.so".
 std::vector<LibraryLocation> findLibrariesStartingWith(std::string_view prefix);
 
+/// The absolute folders among a library's RPATH or RUNPATH entries, with $ORIGIN filled in.
+Strings expandRunPath(const std::string& library, const Strings& entries);
+
 /// The paths in an ld.so.cache file.
 Strings parseLoaderCache(std::string_view bytes);
 

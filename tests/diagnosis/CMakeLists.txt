@@ -8,6 +8,7 @@ target_compile_definitions(diagnosis_tests PRIVATE
   FIXTURE_DIRECTORY="${ANYFIRE_FIXTURE_DIRECTORY}"
   C_COMPILER="${CMAKE_C_COMPILER}")
 add_dependencies(diagnosis_tests anyfire_cli)
+add_test(NAME diagnosis COMMAND diagnosis_tests)
 
 # Each subfolder builds stand-ins into ANYFIRE_FIXTURE_DIRECTORY, and makes the tests depend on them.
 anyfire_add_folders()

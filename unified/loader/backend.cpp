@@ -42,6 +42,16 @@ void adopt(const Status& library, Report& report) {
     report.add(finishedRecord(false));
 }
 
+/// Ends the report if dlopen would die on a dependency that is cut short.
+bool checkDependencyFiles(const std::string& plugin, Host host, Report& report) {
+    if (hasDamagedDependency(plugin)) {
+        if (const Status library = explainLibrary(plugin, host); !library.available) {
+            adopt(library, report);
+        }
+    }
+    return !report.finished;
+}
+
 }  // namespace
 
 Status Backend::status() {
@@ -149,7 +159,11 @@ Report Backend::investigate(std::optional<int> trial) {
 }
 
 Report Backend::probeOrLoad(const ProbeRequest& request) {
-    Report report = probe(request);
+    Report report;
+    if (!table_ && !checkDependencyFiles(path_, Host::NewProcess, report)) {
+        return report;
+    }
+    report = probe(request);
     if (report.started) {
         explainLoadError(report, false);
         rememberVerdict(path_, report);
@@ -184,12 +198,8 @@ bool Backend::loadHere(Report& report) {
     if (table_) {
         return true;
     }
-    if (hasDamagedDependency(path_)) {
-        const Status library = explainLibrary(path_, Host::ThisProcess);
-        if (!library.available) {
-            adopt(library, report);
-            return false;
-        }
+    if (!checkDependencyFiles(path_, Host::ThisProcess, report)) {
+        return false;
     }
     table_ = loadPlugin(path_, report.sink());
     if (!table_) {

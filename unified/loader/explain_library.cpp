@@ -70,6 +70,7 @@ DependencyTree resolveWithFixes(const std::string& path, Host host, SpareCopies&
             status.notes.push_back("the dynamic loader tried " + tried);
         }
         for (const Dependency& library : tree.libraries) {
+            spares.addFolders(system::expandRunPath(library.path, library.elf.searchPath));
             if (!library.missing() && cudaMajorOf(library.name)) {
                 spares.preferInstallOf(library.path);
             }
@@ -161,10 +162,7 @@ bool hasDamagedDependency(const std::string& path) {
             for (const system::LibraryLocation& copy : system::findLibrary(name)) {
                 paths.push_back(copy.path);
             }
-            for (std::string folder : elf.searchPath) {
-                if (constexpr std::string_view origin = "$ORIGIN"; folder.starts_with(origin)) {
-                    folder.replace(0, origin.size(), system::parentOf(library));
-                }
+            for (const std::string& folder : system::expandRunPath(library, elf.searchPath)) {
                 paths.push_back(system::joinPath(folder, name));
             }
         }

@@ -92,8 +92,8 @@ Finding explainCrash(const Attempt& attempt, const std::string& culprit, bool is
             "the BLAS library ends the process at its first call, as it would at a "
             "program's first matrix product";
         finding.fixes = {
-            "Complete the BLAS install (with MKL, its libmkl_* kernels and core "
-            "library), or put another BLAS such as OpenBLAS first on the path"};
+            "Complete the BLAS install (with MKL, its core and kernel libraries), or set "
+            "ANYFIRE_BLAS_LIBRARY and ANYFIRE_LAPACK_LIBRARY to another"};
     } else if (!attempt.report.causeIfFatal.empty()) {
         finding.cause = attempt.report.causeIfFatal;
         finding.summary = text("the probe process {} at this step: {}",

@@ -51,8 +51,14 @@ class Folders {
     Strings list;
 };
 
-bool isUsable(const std::string& path) {
-    return !system::contains(system::realPath(path), "/stubs/") && system::inspectElf(path).sound();
+Strings distinctAndUsable(Strings paths) {
+    Strings seen;
+    std::erase_if(paths, [&](const std::string& path) {
+        const std::string real = system::realPath(path);
+        return system::contains(real, "/stubs/") || !system::inspectElf(path).sound() ||
+               !system::addOnce(seen, real);
+    });
+    return paths;
 }
 
 }  // namespace
@@ -94,6 +100,12 @@ SpareCopies::SpareCopies(const std::string& library) : installs_(system::findCud
     folders_ = std::move(folders.list);
 }
 
+void SpareCopies::addFolders(const Strings& folders) {
+    for (const std::string& folder : folders) {
+        system::addOnce(folders_, folder);
+    }
+}
+
 void SpareCopies::preferInstallOf(const std::string& path) {
     for (const system::CudaInstall& install : installs_) {
         if (install.holds(path)) {
@@ -114,11 +126,7 @@ Strings SpareCopies::named(const std::string& name) const {
     for (const std::string& folder : folders_) {
         paths.push_back(joinPath(folder, name));
     }
-    Strings seen;
-    std::erase_if(paths, [&](const std::string& path) {
-        return !isUsable(path) || !system::addOnce(seen, system::realPath(path));
-    });
-    return paths;
+    return distinctAndUsable(paths);
 }
 
 Strings SpareCopies::otherVersionsOf(const std::string& name) const {
@@ -138,11 +146,7 @@ Strings SpareCopies::otherVersionsOf(const std::string& name) const {
             }
         }
     }
-    Strings seen;
-    std::erase_if(paths, [&](const std::string& path) {
-        return !isUsable(path) || !system::addOnce(seen, system::realPath(path));
-    });
-    return paths;
+    return distinctAndUsable(paths);
 }
 
 }  // namespace anyfire::loader

@@ -20,6 +20,8 @@ class SpareCopies {
     /// The same library under other sonames: libcudart.so.11.0 for libcudart.so.12.
     Strings otherVersionsOf(const std::string& name) const;
 
+    void addFolders(const Strings& folders);
+
     /// From here on, the CUDA install that holds this file comes before the others.
     void preferInstallOf(const std::string& path);
 
