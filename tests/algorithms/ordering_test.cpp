@@ -85,6 +85,7 @@ TEST_P(Scans, Differences) {
     EXPECT_TRUE(matches(af::diff2(a, 1), mapRows(mapRows(host, 1, differences), 1, differences)));
     EXPECT_EQ(af::diff1(a, 2).dims(), af::dim4(6, 7, 0));
     EXPECT_EQ(af::diff1(a, 2).type(), s16);
+    EXPECT_TRUE(matches(af::diff1(upload(column({0, 1, 0}), b8)).as(s8), column({1, -1})));
 }
 
 TEST_P(Scans, GradientIsOneSidedAtTheEdges) {

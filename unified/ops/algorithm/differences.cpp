@@ -11,7 +11,7 @@ namespace {
 /// Slices only the source, so that no intermediate difference is stored.
 Array differenceOver(const Array& array, int dim, int order, const Range& range) {
     if (order == 0) {
-        return cast(slice(array, dim, range), computeType(array.type()));
+        return cast(slice(array, dim, range), array.type() == f16 ? f32 : array.type());
     }
     return differenceOver(array, dim, order - 1, {range.begin + 1, range.count}) -
            differenceOver(array, dim, order - 1, range);
