@@ -63,7 +63,7 @@ TEST_P(ScalarOperands, FunctionsKeepTheArraysType) {
 
 TEST_P(ScalarOperands, BoundsOutsideTheTypeDoNotWrap) {
     const af::array bytes = column({0, 100, 255}, u8);
-    EXPECT_EQ(valuesOf(af::min(bytes, 300)), (Values{0, 100, 255}));
+    EXPECT_EQ(valuesOf(af::min(bytes, 300.0)), (Values{0, 100, 255}));
     EXPECT_EQ(valuesOf(af::max(-1, bytes)), (Values{0, 100, 255}));
     EXPECT_EQ(valuesOf(af::clamp(bytes, 1.5, af::Inf)), (Values{1, 100, 255}));
 }

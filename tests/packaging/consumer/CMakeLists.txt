@@ -1,0 +1,23 @@
+# A user's project. It gets AnyFire from GIT_URL if that is set, and else from an installed package.
+cmake_minimum_required(VERSION 3.22)
+project(Consumer C CXX)
+set(CMAKE_CXX_STANDARD 11)
+
+if(GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(AnyFire GIT_REPOSITORY ${GIT_URL} GIT_TAG ${GIT_TAG})
+  FetchContent_MakeAvailable(AnyFire)
+else()
+  find_package(AnyFire 0.1 REQUIRED)
+  find_package(ArrayFire 3.8 REQUIRED COMPONENTS Unified CPU OpenCL)
+  if(NOT ArrayFire_CUDA_FOUND OR ArrayFire_oneAPI_FOUND)
+    message(FATAL_ERROR "The ArrayFire_*_FOUND variables do not match the plugins")
+  endif()
+endif()
+
+add_executable(with_af sum.c)
+target_link_libraries(with_af AnyFire::af)
+add_executable(with_afopencl sum.c)
+target_link_libraries(with_afopencl ArrayFire::afopencl)
+add_executable(with_afcpu sum.cpp)
+target_link_libraries(with_afcpu ArrayFire::afcpu)
