@@ -4,7 +4,6 @@
 
 #include "cuda/driver.hpp"
 #include "support/failure.hpp"
-#include "support/fork.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
 
@@ -108,7 +107,6 @@ Contact start(const Driver& loaded, const system::CudaDriverFile& file,
     loaded.cuDriverGetVersion(&contact.cudaVersion);
 
     report.step(text("calling cuInit in {}", file.path));
-    support::watchForFork();
     int count = 0;
     if (!conversation.succeeds(loaded.cuInit(0), "cuInit") ||
         !conversation.succeeds(loaded.cuDeviceGetCount(&count), "cuDeviceGetCount")) {

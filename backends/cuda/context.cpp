@@ -1,14 +1,12 @@
 #include "cuda/context.hpp"
 
 #include "cuda/driver.hpp"
-#include "support/fork.hpp"
 
 namespace anyfire::cuda {
 
 // The host program may change the current context between any two calls, so it is read each time.
 // A thread that had none keeps ours, which spares its later calls the switch.
 ContextScope::ContextScope(CUcontext context) {
-    support::refuseIfForked();
     CUcontext current = nullptr;
     check(driver().cuCtxGetCurrent(&current), "cuCtxGetCurrent");
     if (current != context) {

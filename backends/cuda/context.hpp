@@ -6,7 +6,7 @@
 namespace anyfire::cuda {
 
 /// Makes a device's primary context current, and afterwards puts back any other that the host
-/// program had. Throws if the process has forked.
+/// program had.
 class ContextScope {
   public:
     explicit ContextScope(CUcontext context);

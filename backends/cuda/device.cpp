@@ -123,6 +123,19 @@ class Device final : public gpu::OpenDevice {
               "cuStreamWaitEvent");
     }
 
+    void handOver(void* stream) override {
+        const ContextScope scope(queue_.context);
+        const std::unique_ptr<gpu::Event> event = signal();
+        check(driver().cuStreamWaitEvent(static_cast<CUstream>(stream),
+                                         static_cast<Event&>(*event).handle(), 0),
+              "cuStreamWaitEvent");
+    }
+
+    void synchronizeAll() override {
+        const ContextScope scope(queue_.context);
+        check(driver().cuCtxSynchronize(), "cuCtxSynchronize");
+    }
+
     void* allocatePinned(size_t bytes) override {
         const ContextScope scope(queue_.context);
         void* memory = nullptr;

@@ -13,7 +13,7 @@
     X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) \
     X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) \
     X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) \
-    X(cuCtxGetCurrent) X(cuCtxSetCurrent) \
+    X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxSynchronize) \
     X(cuStreamCreate) X(cuStreamSynchronize) X(cuStreamWaitEvent) \
     X(cuEventCreate) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize) X(cuEventDestroy) \
     X(cuMemAlloc) X(cuMemFree) X(cuMemGetInfo) X(cuMemHostAlloc) X(cuMemFreeHost) \
@@ -30,6 +30,9 @@ struct Driver {
     support::Library library;
     ANYFIRE_CUDA_CALLS(ANYFIRE_NEED)
     ANYFIRE_WANT(cuLaunchKernelEx)  // since CUDA 11.8, as are the devices that it is used for
+    /// Since CUDA 12.4, and so not in every cuda.h.
+    using GetParamInfo = CUresult (*)(CUfunction, size_t index, size_t* offset, size_t* size);
+    GetParamInfo cuFuncGetParamInfo = library.find<GetParamInfo>("cuFuncGetParamInfo");
 
     /// Such as "CUDA_ERROR_NO_DEVICE (100): no CUDA-capable device is detected".
     std::string describe(CUresult result) const;

@@ -1,6 +1,7 @@
 #include "cuda/kernel.hpp"
 
 #include "cuda/driver.hpp"
+#include "gpu/open_device.hpp"
 #include "support/failure.hpp"
 #include "system/text.hpp"
 
@@ -10,6 +11,10 @@ namespace {
 /// Fills the 4 KiB of parameters that every device takes, at 4 bytes each.
 constexpr size_t maxArguments = 1024;
 constexpr uint32_t firstArchitectureWithClusters = 90;
+
+size_t sizeOf(const gpu::Argument& argument) {
+    return argument.value != nullptr ? argument.size : sizeof(CUdeviceptr);
+}
 
 class Module {
   public:
@@ -45,7 +50,7 @@ class Module {
     CUmodule module_ = nullptr;
 };
 
-class Kernel final : public gpu::Kernel {
+class Kernel final : public gpu::CheckedKernel {
   public:
     Kernel(const Queue& queue, const gpu::Traits& traits, const std::string& binary,
            const char* entry)
@@ -65,6 +70,22 @@ class Kernel final : public gpu::Kernel {
     }
 
     uint32_t maxGroupSize() const override { return maxGroupSize_; }
+
+    void checkArguments(std::span<const gpu::Argument> arguments) const override {
+        const auto describeParameter = driver().cuFuncGetParamInfo;
+        if (describeParameter == nullptr) {
+            return;
+        }
+        const ContextScope scope(queue_.context);
+        size_t count = 0;
+        for (size_t offset = 0, size = 0; describeParameter(function_, count, &offset, &size) == CUDA_SUCCESS; ++count) {
+            if (count < arguments.size() && size != sizeOf(arguments[count])) {
+                throw support::Failure(AFP_FAILED, text("argument {} has {} bytes, but the kernel's parameter has {}",
+                                                        count, sizeOf(arguments[count]), size));
+            }
+        }
+        gpu::requireArgumentCount(count, arguments.size());
+    }
 
     void launch(const gpu::Grid& grid, std::span<const gpu::Argument> arguments) override {
         if (arguments.size() > maxArguments) {

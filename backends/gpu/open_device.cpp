@@ -2,32 +2,21 @@
 
 #include <mutex>
 
-#include "gpu/shared_checks.hpp"
 #include "support/failure.hpp"
-#include "support/fork.hpp"
+#include "system/text.hpp"
 
 namespace anyfire::gpu {
 namespace {
 
-// The fork check comes before any lock, which a thread of the parent may have held.
-template <class Body>
-afp_result slot(Body&& body) noexcept {
-    return support::guarded([&] {
-        support::refuseIfForked();
-        body();
-    });
-}
+using support::guarded;
 
 Vendor vendor;
 std::mutex openMutex;
 
 template <class Body>
 afp_result opening(const afp_report* plainReport, Body&& body) noexcept {
-    return support::guarded([&] {
+    return guarded([&] {
         const support::Report report(plainReport);
-        if (support::hasForked()) {
-            reportAll(report, {support::forkedFinding()});
-        }
         const std::lock_guard lock(openMutex);
         body(report);
     });
@@ -48,16 +37,16 @@ afp_result openDevice(uint32_t index, const afp_host* host, const afp_report* pl
 Event& eventOf(afp_event* handle) { return *reinterpret_cast<Event*>(handle); }
 
 afp_result allocate(afp_device* device, size_t bytes, afp_memory* memory) {
-    return slot([&] { *memory = OpenDevice::from(device).allocate(bytes); });
+    return guarded([&] { *memory = OpenDevice::from(device).allocate(bytes); });
 }
 
 afp_result release(afp_device* device, afp_memory memory) {
-    return slot([&] { OpenDevice::from(device).release(memory); });
+    return guarded([&] { OpenDevice::from(device).release(memory); });
 }
 
 afp_result copyToDevice(afp_device* device, afp_memory target, size_t offset, const void* source,
                         size_t bytes) {
-    return slot([&] {
+    return guarded([&] {
         if (bytes != 0) {
             OpenDevice::from(device).copyToDevice(target, offset, source, bytes);
         }
@@ -66,7 +55,7 @@ afp_result copyToDevice(afp_device* device, afp_memory target, size_t offset, co
 
 afp_result copyToHost(afp_device* device, void* target, afp_memory source, size_t offset,
                       size_t bytes) {
-    return slot([&] {
+    return guarded([&] {
         if (bytes != 0) {
             OpenDevice::from(device).copyToHost(target, source, offset, bytes);
         }
@@ -75,7 +64,7 @@ afp_result copyToHost(afp_device* device, void* target, afp_memory source, size_
 
 afp_result copyOnDevice(afp_device* device, afp_memory target, size_t targetOffset,
                         afp_memory source, size_t sourceOffset, size_t bytes) {
-    return slot([&] {
+    return guarded([&] {
         if (bytes != 0) {
             OpenDevice::from(device).copyOnDevice(target, targetOffset, source, sourceOffset,
                                                   bytes);
@@ -84,63 +73,80 @@ afp_result copyOnDevice(afp_device* device, afp_memory target, size_t targetOffs
 }
 
 afp_result synchronize(afp_device* device) {
-    return slot([&] { OpenDevice::from(device).synchronize(); });
+    return guarded([&] { OpenDevice::from(device).synchronize(); });
 }
 
 afp_result prepare(afp_device* device, const afp_program* program, afp_prepared** prepared) {
-    return slot([&] { *prepared = OpenDevice::from(device).engine().prepare(*program); });
+    return guarded([&] { *prepared = OpenDevice::from(device).engine().prepare(*program); });
 }
 
 afp_result launchPrepared(afp_prepared* prepared, const afp_arguments* arguments) {
-    return slot([&] { launch(*prepared, *arguments); });
+    return guarded([&] { launch(*prepared, *arguments); });
 }
 
 void discardPrepared(afp_prepared* prepared) {
-    slot([&] { discard(prepared); });
+    guarded([&] { discard(prepared); });
 }
 
 int32_t accepts(afp_device* device, const afp_program* program) {
     bool accepted = true;  // so that a failure here shows, with its words, in prepare()
-    slot([&] { accepted = OpenDevice::from(device).engine().accepts(*program); });
+    guarded([&] { accepted = OpenDevice::from(device).engine().accepts(*program); });
     return accepted;
 }
 
 afp_result sort(afp_device* device, const afp_sort* request) {
-    return slot([&] { OpenDevice::from(device).engine().sort(*request); });
+    return guarded([&] { OpenDevice::from(device).engine().sort(*request); });
 }
 
 afp_result signal(afp_device* device, afp_event** event) {
-    return slot([&] {
+    return guarded([&] {
         *event = reinterpret_cast<afp_event*>(OpenDevice::from(device).signal().release());
     });
 }
 
 afp_result queueWait(afp_device* device, afp_event* event) {
-    return slot([&] { OpenDevice::from(device).queueWait(eventOf(event)); });
+    return guarded([&] { OpenDevice::from(device).queueWait(eventOf(event)); });
 }
 
 afp_result hostWait(afp_event* event) {
-    return slot([&] { eventOf(event).waitOnHost(); });
+    return guarded([&] { eventOf(event).waitOnHost(); });
 }
 
 void releaseEvent(afp_event* event) {
-    slot([&] { delete reinterpret_cast<Event*>(event); });
+    guarded([&] { delete reinterpret_cast<Event*>(event); });
 }
 
 afp_result allocatePinned(afp_device* device, size_t bytes, void** host) {
-    return slot([&] { *host = OpenDevice::from(device).allocatePinned(bytes); });
+    return guarded([&] { *host = OpenDevice::from(device).allocatePinned(bytes); });
 }
 
 afp_result releasePinned(afp_device* device, void* host) {
-    return slot([&] { OpenDevice::from(device).releasePinned(host); });
+    return guarded([&] { OpenDevice::from(device).releasePinned(host); });
 }
 
 afp_result nativeHandle(afp_device* device, afp_native_kind kind, void** handle) {
-    return slot([&] { *handle = OpenDevice::from(device).nativeHandle(kind); });
+    return guarded([&] { *handle = OpenDevice::from(device).nativeHandle(kind); });
 }
 
 afp_result launchSource(afp_device* device, const afp_source_launch* request) {
-    return slot([&] { OpenDevice::from(device).engine().launchSource(*request); });
+    return guarded([&] {
+        Engine& engine = OpenDevice::from(device).engine();
+        static_cast<CheckedKernel&>(*engine.kernel(request->source, request->entry))
+            .checkArguments({request->arguments, request->argument_count});
+        engine.launchSource(*request);
+    });
+}
+
+afp_result handOver(afp_device* device, void* queue) {
+    return guarded([&] { OpenDevice::from(device).handOver(queue); });
+}
+
+afp_result synchronizeAll(afp_device* device) {
+    return guarded([&] { OpenDevice::from(device).synchronizeAll(); });
+}
+
+afp_result retainNative(afp_device* device, afp_native_kind kind) {
+    return guarded([&] { OpenDevice::from(device).retainNative(kind); });
 }
 
 afp_plugin makeTable(const Vendor& chosen) {
@@ -170,10 +176,16 @@ afp_plugin makeTable(const Vendor& chosen) {
             .release_pinned = releasePinned,
             .native_handle = nativeHandle,
             .launch_source = launchSource,
-            .math = vendor.math};
+            .math = vendor.math, .hand_over = handOver, .synchronize_all = synchronizeAll, .retain_native = retainNative};
 }
 
 }  // namespace
+
+void requireArgumentCount(size_t wanted, size_t given) {
+    if (given != wanted) {
+        throw support::Failure(AFP_FAILED, text("the kernel takes {} arguments, but got {}", wanted, given));
+    }
+}
 
 const afp_plugin* pluginTable(const Vendor& chosen) {
     static const afp_plugin table = makeTable(chosen);

@@ -14,6 +14,15 @@ class Event {
     virtual void waitOnHost() = 0;
 };
 
+/// What OpenDevice::load() gives.
+class CheckedKernel : public Kernel {
+  public:
+    /// Throws if a user's arguments do not fit the parameters, as far as the driver tells those.
+    virtual void checkArguments(std::span<const Argument> arguments) const = 0;
+};
+
+void requireArgumentCount(size_t wanted, size_t given);
+
 /// What an afp_device points to. Each function is the table's slot of that name, and throws.
 class OpenDevice : public Device {
   public:
@@ -39,6 +48,11 @@ class OpenDevice : public Device {
     virtual void* allocatePinned(size_t bytes) = 0;
     virtual void releasePinned(void* host) = 0;
     virtual void* nativeHandle(afp_native_kind kind) = 0;
+
+    // These defaults suit a vendor that offers nothing finer.
+    virtual void handOver(void* /*queue*/) { synchronize(); }
+    virtual void synchronizeAll() { synchronize(); }
+    virtual void retainNative(afp_native_kind /*kind*/) {}
 
   private:
     afp_host host_;

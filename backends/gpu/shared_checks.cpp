@@ -118,13 +118,18 @@ Verdict applyDefaultDevice(const char* variable, std::vector<support::DeviceInfo
 
 Findings checkKernelCache(afp_open_depth depth) {
     Findings findings;
-    for (CacheWarning& warning :
-         DiskCache::fromEnvironment().warnings(depth == AFP_OPEN_THOROUGH)) {
-        findings.push_back({.cause = warning.cause,
-                            .summary = std::move(warning.summary),
-                            .evidence = std::move(warning.evidence),
-                            .fixes = std::move(warning.fixes),
-                            .blocks = false});
+    if (depth != AFP_OPEN_THOROUGH) {
+        return findings;
+    }
+    for (CacheWarning& warning : DiskCache::fromEnvironment().warnings(true)) {
+        // The front reports a folder that cannot be written, as it knows which one the program set.
+        if (std::string_view(warning.cause) == "cache-corrupt") {
+            findings.push_back({.cause = "cache-corrupt",
+                                .summary = std::move(warning.summary),
+                                .evidence = std::move(warning.evidence),
+                                .fixes = std::move(warning.fixes),
+                                .blocks = false});
+        }
     }
     return findings;
 }

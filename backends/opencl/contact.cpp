@@ -2,7 +2,6 @@
 
 #include "opencl/objects.hpp"
 #include "support/failure.hpp"
-#include "support/fork.hpp"
 #include "support/library.hpp"
 #include "system/text.hpp"
 
@@ -85,7 +84,6 @@ Contact makeContact(const Icd& icd, const support::Report& report) {
         return contact;
     }
     report.step(text("loading {}", icd.path));
-    support::watchForFork();
     clIcdGetPlatformIDsKHR_fn listPlatforms = nullptr;
     try {
         listPlatforms = platformListerOf(support::Library::open(icd.path));

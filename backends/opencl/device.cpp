@@ -8,7 +8,6 @@
 #include "opencl/kernel.hpp"
 #include "opencl/native.hpp"
 #include "support/failure.hpp"
-#include "support/fork.hpp"
 
 namespace anyfire::opencl {
 namespace {
@@ -178,6 +177,14 @@ class Device final : public gpu::OpenDevice {
         throw support::Failure(AFP_UNSUPPORTED, "OpenCL has no native handle of that kind");
     }
 
+    void retainNative(afp_native_kind kind) override {
+        if (kind == AFP_NATIVE_CONTEXT) {
+            check(cl_.clRetainContext(queue_.context), "clRetainContext");
+        } else if (kind == AFP_NATIVE_QUEUE) {
+            check(cl_.clRetainCommandQueue(queue_.commands), "clRetainCommandQueue");
+        }
+    }
+
   private:
     static void checkAllocation(cl_int result, const char* call) {
         check(result == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : result, call);
@@ -199,7 +206,6 @@ class Device final : public gpu::OpenDevice {
 };
 
 const Queue& objectsOf(afp_device* device) {
-    support::refuseIfForked();
     return static_cast<Device&>(gpu::OpenDevice::from(device)).queue();
 }
 

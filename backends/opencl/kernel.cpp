@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "gpu/open_device.hpp"
 #include "support/failure.hpp"
 #include "system/text.hpp"
 
@@ -50,7 +51,7 @@ Owned<cl_program> buildBinary(const Queue& queue, const std::string& binary) {
     return program;
 }
 
-class Kernel final : public gpu::Kernel {
+class Kernel final : public gpu::CheckedKernel {
   public:
     // A kernel keeps its program alive, and a queued launch its kernel.
     Kernel(const Queue& queue, cl_program program, const char* entry) : commands_(queue.commands) {
@@ -64,18 +65,18 @@ class Kernel final : public gpu::Kernel {
                                                     CL_KERNEL_WORK_GROUP_SIZE, sizeof maxGroupSize_,
                                                     &maxGroupSize_, nullptr),
               "clGetKernelWorkGroupInfo");
-        check(api(program).clGetKernelInfo(kernel_.get(), CL_KERNEL_NUM_ARGS, sizeof argumentCount_,
-                                           &argumentCount_, nullptr),
-              "clGetKernelInfo");
     }
 
     uint32_t maxGroupSize() const override { return static_cast<uint32_t>(maxGroupSize_); }
 
+    // clSetKernelArg checks the sizes, but one that is left out would keep its last value.
+    void checkArguments(std::span<const gpu::Argument> arguments) const override {
+        cl_uint count = 0;
+        check(api(commands_).clGetKernelInfo(kernel_.get(), CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr), "clGetKernelInfo");
+        gpu::requireArgumentCount(count, arguments.size());
+    }
+
     void launch(const gpu::Grid& grid, std::span<const gpu::Argument> arguments) override {
-        if (arguments.size() != argumentCount_) {
-            throw support::Failure(AFP_FAILED, text("the kernel takes {} arguments, but got {}",
-                                                    argumentCount_, arguments.size()));
-        }
         size_t groupSize[3];
         size_t globalSize[3];
         for (size_t axis = 0; axis < 3; ++axis) {
@@ -85,7 +86,7 @@ class Kernel final : public gpu::Kernel {
 
         const cl_icd_dispatch& cl = api(commands_);
         const std::lock_guard lock(mutex_);
-        for (cl_uint index = 0; index < argumentCount_; ++index) {
+        for (cl_uint index = 0; index < arguments.size(); ++index) {
             setArgument(index, arguments[index]);
         }
         check(cl.clEnqueueNDRangeKernel(commands_, kernel_.get(), 3, nullptr, globalSize, groupSize,
@@ -108,7 +109,6 @@ class Kernel final : public gpu::Kernel {
     cl_command_queue commands_;
     Owned<cl_kernel> kernel_;
     size_t maxGroupSize_ = 0;
-    cl_uint argumentCount_ = 0;
     std::mutex mutex_;  // the arguments are state of the cl_kernel until it is enqueued
 };
 

@@ -10,7 +10,7 @@ cl_platform_id platformOf(afp_device* device);
 cl_device_id deviceIdOf(afp_device* device);
 cl_context contextOf(afp_device* device);
 
-/// The device's one in-order queue. Throws if the process has forked.
+/// The device's one in-order queue.
 cl_command_queue queueOf(afp_device* device);
 
 const afp_host& hostOf(afp_device* device);

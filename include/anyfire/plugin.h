@@ -120,6 +120,13 @@ typedef struct afp_plugin {
     afp_result (*native_handle)(afp_device* device, afp_native_kind kind, void** handle);
     afp_result (*launch_source)(afp_device* device, const afp_source_launch* request);
     const afp_math* math;
+
+    /* Makes a queue of the program's own, such as a CUstream, wait for all that is queued. */
+    afp_result (*hand_over)(afp_device* device, void* queue);
+    /* As synchronize, but also waits for the program's own queues in the device's context. */
+    afp_result (*synchronize_all)(afp_device* device);
+    /* Adds a reference, which the program releases, to a native handle that counts them. */
+    afp_result (*retain_native)(afp_device* device, afp_native_kind kind);
 } afp_plugin;
 
 __attribute__((visibility("default"))) const afp_plugin* anyfire_plugin(void);

@@ -13,6 +13,9 @@ class Buffer {
     Buffer(Device& device, size_t bytes, size_t elementSize = 1);
     /// Adopts memory that was allocated elsewhere.
     Buffer(Device& device, const Allocation& allocation);
+    /// Memory that goes back to an owner of its own.
+    Buffer(Device& device, Allocator& owner, const Allocation& allocation)
+        : device_(device), owner_(owner), allocation_(allocation) {}
     ~Buffer();
     Buffer(const Buffer&) = delete;
     Buffer& operator=(const Buffer&) = delete;
