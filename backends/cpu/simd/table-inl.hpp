@@ -122,14 +122,6 @@ HWY_INLINE auto hasSignBit(V a) {
     return RebindMask(DFromV<V>(), Lt(BitCast(di, a), Zero(di)));
 }
 
-#if HWY_TARGET == HWY_SCALAR
-// These take the place of Highway's, which get the sign of zero wrong on this target.
-inline Vec1<float> Floor(Vec1<float> a) { return Vec1<float>(std::floor(a.raw)); }
-inline Vec1<double> Floor(Vec1<double> a) { return Vec1<double>(std::floor(a.raw)); }
-inline Vec1<float> Ceil(Vec1<float> a) { return Vec1<float>(std::ceil(a.raw)); }
-inline Vec1<double> Ceil(Vec1<double> a) { return Vec1<double>(std::ceil(a.raw)); }
-#endif
-
 template <class V>
 HWY_INLINE V roundAway(V a) {
     const DFromV<V> d;
