@@ -12,7 +12,15 @@ using af::array;
 using anyfire::Arrays;
 
 // The layer's input, its three projections, and each lane's weights from the cell to the gates.
-enum Argument { input, candidate, forgetInput, resetInput, forgetWeight, resetWeight, argumentCount };
+enum Argument {
+    input,
+    candidate,
+    forgetInput,
+    resetInput,
+    forgetWeight,
+    resetWeight,
+    argumentCount
+};
 
 array forgetGate(const Arrays& a, const array& cell) {
     return af::sigmoid(a[forgetInput] + a[forgetWeight] * cell);
@@ -23,7 +31,9 @@ array resetGate(const Arrays& a, const array& cell) {
 }
 
 // At each step, the value of the step before; zeros at the first.
-array delayed(const array& x) { return af::select(af::range(x.dims(), 1) > 0, af::shift(x, 0, 1), 0); }
+array delayed(const array& x) {
+    return af::select(af::range(x.dims(), 1) > 0, af::shift(x, 0, 1), 0.0);
+}
 
 array zerosPerLane(const array& x) { return af::constant(0, x.dims(0), x.type()); }
 
@@ -50,13 +60,18 @@ Arrays backward(const Arrays& a, const array& cells, const array& dOutputs) {
 
     // Last step first: what a cell owes to its own output, and to the step after it.
     const auto step = [](const array& later, const Arrays& s) { return s[0] + s[1] * later; };
-    const array own = af::flip(dOutputs * reset, 1) + delayed(af::flip(dResetInput * a[resetWeight], 1));
+    const array own =
+        af::flip(dOutputs * reset, 1) + delayed(af::flip(dResetInput * a[resetWeight], 1));
     const array carried = delayed(af::flip(forget + forgetSlope * a[forgetWeight], 1));
     const array dCells = af::flip(anyfire::recur(step, zerosPerLane(cells), {own, carried}, 1), 1);
 
     const array dForgetInput = dCells * forgetSlope;
-    return {dOutputs * (1 - reset), dCells * (1 - forget), dForgetInput, dResetInput,
-            af::sum(dForgetInput * before, 1), af::sum(dResetInput * before, 1)};
+    return {dOutputs * (1 - reset),
+            dCells * (1 - forget),
+            dForgetInput,
+            dResetInput,
+            af::sum(dForgetInput * before, 1),
+            af::sum(dResetInput * before, 1)};
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ std::string machineName(unsigned machine) {
         case EM_AARCH64: return "aarch64";
         case EM_ARM: return "arm";
         case EM_PPC64: return "ppc64";
-        case EM_RISCV: return "riscv";
+        case 243: return "riscv";  // EM_RISCV, which old C libraries lack
         case EM_S390: return "s390";
         default: return text("machine {}", machine);
     }
