@@ -130,7 +130,7 @@ TEST_P(Sorts, EmptyArraysKeepShapeAndType) {
 
 TEST_P(Sorts, TopKIsTheStartOfASort) {
     constexpr int k = 5;
-    for (const dim_t length : {40, 9001}) {
+    for (const dim_t length : {40, 203, 9001}) {
         Reals host = seededIntegers({length, 2}, 5, 0, 3000);
         host[{length - 1, 0}] = -1;
         host[{17, 1}] = NAN;

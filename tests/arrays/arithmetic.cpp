@@ -108,6 +108,20 @@ TEST_P(Arithmetic, ShortcutsForConstantsKeepTheBits) {
     EXPECT_TRUE(matches(results[2], tabulate(64, [&](const Point& p) { return at(p) * at(p); })));
 }
 
+TEST_P(Arithmetic, APowerIsTheSameForAStoredExponent) {
+    Reals host = seeded(64, 1, -30, 30);
+    std::ranges::copy(std::vector<double>{0, -0.0, INFINITY, -INFINITY, NAN}, host.values.begin());
+    const af::array x = upload(host);
+    for (const double exponent : {-1.0, 0.5, 2.0, 3.0, 4.0, 2.5}) {
+        const Reals exponents = tabulate(64, [&](const Point&) { return exponent; });
+        const Reals expected =
+            tabulate(64, [&](const Point& p) { return std::pow(host[p], exponent); });
+        const af::array ofConstant = af::pow(x, exponent);
+        EXPECT_TRUE(matches(ofConstant, expected, 1e-6)) << exponent;
+        EXPECT_TRUE(matches(af::pow(x, upload(exponents)), download(ofConstant))) << exponent;
+    }
+}
+
 TEST_P(Arithmetic, RemaindersSignsAndBounds) {
     const af::array a = arrayOf({5, -0.0, -4, NAN});
     const af::array three = arrayOf({3, 3, 3, 3});

@@ -92,16 +92,19 @@ TEST_P(Fusion, AnExpressionThatKeepsGrowingNeedsFewPlans) {
 }
 
 TEST_P(Fusion, UnevaluatedSumsKeepFewTermsAlive) {
-    const Reals term(af::dim4(4), {1, 2, 3, 4});
-    const size_t before = buffersInUse();
-    array total = upload(term);
-    size_t most = 0;
-    for (int pass = 1; pass < 1000; ++pass) {
-        total += upload(term);
-        most = std::max(most, buffersInUse() - before);
+    constexpr int terms = 80;
+    for (const auto& [elements, allowed] : {std::pair{4, 34}, std::pair{300'000, 8}}) {
+        const std::vector<float> ones(elements, 1);
+        const size_t before = buffersInUse();
+        array total(elements, ones.data());
+        size_t most = 0;
+        for (int pass = 1; pass < terms; ++pass) {
+            total += array(elements, ones.data());
+            most = std::max(most, buffersInUse() - before);
+        }
+        EXPECT_LE(most, allowed);
+        EXPECT_TRUE(matches(total, tabulate(elements, [](const Point&) { return terms; })));
     }
-    EXPECT_LE(most, 8);
-    EXPECT_TRUE(matches(total, Reals(af::dim4(4), {1000, 2000, 3000, 4000})));
 }
 
 TEST_P(Fusion, AVeryLongChainIsCutIntoPrograms) {

@@ -97,7 +97,7 @@ bool isClose(double actual, double expected, double allowed) {
     if (!std::isfinite(expected)) {
         return actual == expected || (std::isnan(actual) && std::isnan(expected));
     }
-    return std::abs(actual - expected) <= allowed;
+    return actual == expected || std::abs(actual - expected) <= allowed;
 }
 
 template <class T>

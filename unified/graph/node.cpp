@@ -30,7 +30,9 @@ Node::Node(Kind kind, Type type, const Dims& dims, runtime::Device& device, Oper
         }
         const int64_t operandElements = operand->dims.elements();
         Weight added{1, 1, 0, operandElements};
-        if (!operand->isStored()) {
+        if (operand->isStored()) {
+            added.bufferBytes = operand->storage().bufferBytes();
+        } else {
             added = operand->weight;
             endsInReduction |= operand->endsInReduction && operandElements == elements;
             isTraced |= operand->isTraced;
@@ -40,6 +42,7 @@ Node::Node(Kind kind, Type type, const Dims& dims, runtime::Device& device, Oper
         weight.buffers = std::min(weight.buffers + added.buffers, saturation);
         weight.scalars = std::min(weight.scalars + added.scalars, saturation);
         weight.inputElements = std::min(weight.inputElements + added.inputElements, maxElements);
+        weight.bufferBytes = std::min(weight.bufferBytes + added.bufferBytes, maxElements);
     }
 }
 

@@ -19,6 +19,7 @@ struct Storage {
     Strides strides{};
 
     afp_pointer pointer() const { return {buffer ? buffer->memory() : nullptr, offset}; }
+    int64_t bufferBytes() const { return buffer ? static_cast<int64_t>(buffer->bytes()) : 0; }
     bool isDense(const Dims& dims) const;
 };
 
@@ -60,6 +61,7 @@ struct Weight {
     int buffers = 0;
     int scalars = 0;
     int64_t inputElements = 0;
+    int64_t bufferBytes = 0;
 };
 
 constexpr bool isReduction(Kind kind) {

@@ -10,7 +10,10 @@ std::vector<NodePtr> nodesUnder(const NodePtr& root) {
         Operands operands;
         nodes[next]->copyOperands(operands);
         for (NodePtr& operand : operands) {
-            if (operand && std::find(nodes.begin(), nodes.end(), operand) == nodes.end()) {
+            // One that is in the list has a third owner, besides its user and this copy.
+            const bool isListed = operand.use_count() > 2 &&
+                                  std::find(nodes.begin(), nodes.end(), operand) != nodes.end();
+            if (operand && !isListed) {
                 nodes.push_back(std::move(operand));
             }
         }

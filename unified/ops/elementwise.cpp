@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ops/powers.hpp"
 #include "plan/op_table.hpp"
 
 namespace anyfire::ops {
@@ -262,6 +263,10 @@ Array pow(Operand base, Operand exponent) {
     Promoted both(base, exponent);
     const Array& a = both.a();
     const Array& b = both.b();
+    if (isRealFloat(both.type())) {
+        const Type wide = computeType(both.type());
+        return cast(floatPower(cast(a, wide), cast(b, wide)), both.type());
+    }
     if (!isComplex(b.type()) && constantValue(b) == 2.0) {
         return broadcast(a * a, broadcastDims(a.dims(), b.dims()));
     }

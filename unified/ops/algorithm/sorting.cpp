@@ -61,7 +61,7 @@ Found firstOfSorted(const Array& columns, int k, bool ascending) {
 
 /// Long columns are read once, and only about sqrt(k * length) of their elements are sorted.
 Found firstOfColumns(const Array& columns, int k, bool ascending) {
-    constexpr int64_t shortestUsefulBlock = 16;
+    constexpr int64_t shortestUsefulBlock = 6;
     const auto blockLength =
         static_cast<int64_t>(std::sqrt(static_cast<double>(columns.dims(0)) / k));
     if (blockLength < shortestUsefulBlock) {

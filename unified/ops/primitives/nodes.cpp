@@ -12,6 +12,7 @@ constexpr int maxLazyBuffers = 32;
 constexpr int maxLazyScalars = 80;
 // Buffers that only the graph keeps alive are memory that evaluating it gives back.
 constexpr int maxOrphans = 6;
+constexpr int64_t negligibleBytes = 4 << 20;
 
 bool isExposed(const Array& array) {
     return array && array.isStored() && array.storage().buffer &&
@@ -21,7 +22,8 @@ bool isExposed(const Array& array) {
 /// A node's weight counts shared operands more than once, so this first takes an exact count.
 bool isTooHeavy(const graph::NodePtr& node) {
     graph::Weight& weight = node->weight;
-    if (weight.nodes <= maxLazyNodes && weight.buffers <= maxOrphans &&
+    const int buffersAllowed = weight.bufferBytes > negligibleBytes ? maxOrphans : maxLazyBuffers;
+    if (weight.nodes <= maxLazyNodes && weight.buffers <= buffersAllowed &&
         weight.scalars <= maxLazyScalars) {
         return false;
     }
@@ -37,13 +39,15 @@ bool isTooHeavy(const graph::NodePtr& node) {
         }
         if (isStored) {
             ++exact.buffers;
+            exact.bufferBytes += part->storage().bufferBytes();
             orphans += part->holders == 0 && part->storage().buffer.use_count() == 1 ? 1 : 0;
         }
     }
     weight = exact;
-    return exact.nodes > maxLazyNodes || exact.buffers > maxLazyBuffers ||
-           exact.scalars > maxLazyScalars ||
-           (orphans > maxOrphans && node->dims.elements() <= exact.inputElements);
+    const bool wastesMemory = orphans > maxOrphans && exact.bufferBytes > negligibleBytes &&
+                              node->dims.elements() <= exact.inputElements;
+    return wastesMemory || exact.nodes > maxLazyNodes || exact.buffers > maxLazyBuffers ||
+           exact.scalars > maxLazyScalars;
 }
 
 }  // namespace
