@@ -1,5 +1,8 @@
 #include "plan/evaluate.hpp"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <string>
 #include <unordered_map>
@@ -41,8 +44,11 @@ class PlanCache {
     }
 
   private:
-    struct Hash : std::hash<std::string_view> {
+    struct Hash {
         using is_transparent = void;
+        size_t operator()(std::string_view key) const {
+            return XXH3_64bits(key.data(), key.size());
+        }
     };
 
     std::unordered_map<std::string, std::shared_ptr<const Plan>, Hash, std::equal_to<>> plans_;

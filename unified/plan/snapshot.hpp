@@ -41,13 +41,15 @@ class Snapshot {
     std::string_view key() const;
 
   private:
-    int visit(graph::NodePtr node);
+    int visit(graph::NodePtr&& node);
     void decideWhatToKeep();
     void writeKey();
 
     std::vector<Entry> entries_;
     std::vector<int> nextStates_;
+    /// Only grows; the key is its first `keyWords_`.
     std::vector<int64_t> key_;
+    size_t keyWords_ = 0;
 };
 
 /// Whether storing the node could beat computing it again: it does real work, and is no larger
