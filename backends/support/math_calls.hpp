@@ -4,6 +4,8 @@
 #include <anyfire/plugin/math.h>
 
 #include <array>
+#include <cmath>
+#include <cstring>
 #include <string_view>
 
 #include "support/failure.hpp"
@@ -49,6 +51,20 @@ class Scalar {
     alignas(8) float singles_[2];
     alignas(16) double doubles_[2];
 };
+
+/// Whether the host number at `value`, or its real part, is NaN.
+inline bool isNanAt(const void* value, afp_type type) {
+    const auto isNanAs = [value](auto number) {
+        std::memcpy(&number, value, sizeof number);
+        return std::isnan(number);
+    };
+    return isDouble(type) ? isNanAs(0.0) : isNanAs(0.0F);
+}
+
+inline void* diagonalAt(const afp_matrix& matrix, int64_t row) {
+    return addressOf({matrix.data.memory, matrix.data.offset + row * (matrix.rows + 1)},
+                     matrix.type);
+}
 
 /// One routine in its f32, c32, f64 and c64 forms, which take all numbers by address and so share a
 /// signature.

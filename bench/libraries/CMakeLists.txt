@@ -10,9 +10,9 @@ if(CpuLibraries_FOUND AND FFTWF_THREADS_LIBRARY)
 endif()
 
 find_package(CUDAToolkit 12 QUIET)
-if(TARGET CUDA::cublas AND TARGET CUDA::cufft AND TARGET CUDA::cusolver)
+if(TARGET CUDA::cublas AND TARGET CUDA::cufft AND TARGET CUDA::cusolver AND TARGET CUDA::cusparse)
   add_executable(libraries_cuda_bench cases.cpp cuda.cpp)
   target_link_libraries(libraries_cuda_bench PRIVATE af benchmark::benchmark
-                        CUDA::cudart CUDA::cublas CUDA::cufft CUDA::cusolver)
+                        CUDA::cudart CUDA::cublas CUDA::cufft CUDA::cusolver CUDA::cusparse)
   add_dependencies(libraries_cuda_bench anyfire_plugins)
 endif()

@@ -10,7 +10,7 @@ import torch
 from cupyx.scipy import ndimage
 
 SIDE = 4096
-CALLS = 4
+CALLS = 10
 ROUNDS = 5
 
 

@@ -79,6 +79,12 @@ TEST_P(Factorisations, CholeskyNamesTheFirstBadMinor) {
     af::array factor;
     EXPECT_EQ(af::cholesky(factor, upload(Reals({3, 3}, {4, 0, 0, 0, -1, 0, 0, 0, 4}))), 2);
     EXPECT_EQ(af::cholesky(factor, upload(Reals({3, 3}, {4, 0, 0, 0, 4, 0, 0, 0, NAN}))), 3);
+
+    // Large enough to be taken in blocks.
+    Reals large = tabulate({300, 300}, [](const Point& p) { return p[0] == p[1] ? 300 : 1; });
+    large[{20, 170}] = large[{170, 20}] = NAN;
+    EXPECT_EQ(af::cholesky(factor, upload(large), true), 171);
+    EXPECT_EQ(af::cholesky(factor, upload(large, f64), false), 171);
 }
 
 TEST_P(Factorisations, SvdGivesBackTheMatrix) {
@@ -154,10 +160,12 @@ TEST_P(Factorisations, TriangularSolveReadsOnlyItsHalf) {
                     }
                 });
                 const Complexes x = sample({5, 3, 2}, type, 10);
-                const af::array solved =
-                    af::solve(uploadAsBlock(stored, type), upload(product(meant, x), type),
-                              static_cast<af::matProp>(half | diagonal));
-                EXPECT_TRUE(matches(solved, x, toleranceOf(type))) << type << ", " << half;
+                const af::array turned = upload(transposed(stored, AF_MAT_TRANS), type);
+                for (const af::array& view : {uploadAsBlock(stored, type), turned.T()}) {
+                    const af::array solved = af::solve(view, upload(product(meant, x), type),
+                                                       static_cast<af::matProp>(half | diagonal));
+                    EXPECT_TRUE(matches(solved, x, toleranceOf(type))) << type << ", " << half;
+                }
             }
         }
     }

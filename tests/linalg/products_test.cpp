@@ -94,6 +94,28 @@ TEST_P(Products, GemmAddsIntoAnOperandOfItsOwn) {
     EXPECT_TRUE(matches(earlier, a));
 }
 
+TEST_P(Products, GemmWritesOnlyItsPartOfALargerArray) {
+    const float one = 1;
+    const Complexes a = sample({3, 3, 2, 2}, f32, 12);
+    const Complexes square = product(a, a);
+    // With three planes, the part's matrices are not evenly spaced.
+    for (const dim_t planes : {2, 3}) {
+        Complexes expected = sample({8, 7, planes, 2}, f32, 13);
+        const af::array whole = upload(expected, f32);
+        forEachPoint(a.dims, [&](const Point& p) {
+            expected[{1 + p[0], 2 * p[1], p[2], p[3]}] += square[p];
+        });
+        const af_seq ranges[] = {{1, 3, 1}, {0, 4, 2}, {0, 1, 1}, af_span};
+        af_array part = nullptr;
+        ASSERT_EQ(af_index(&part, whole.get(), 4, ranges), AF_SUCCESS);
+        const af::array owner(part);
+        const af::array factor = upload(a, f32);
+        ASSERT_EQ(af_gemm(&part, AF_MAT_NONE, AF_MAT_NONE, &one, factor.get(), factor.get(), &one),
+                  AF_SUCCESS);
+        EXPECT_TRUE(matches(whole, expected, 1e-5)) << planes;
+    }
+}
+
 TEST_P(Products, WithBetaZeroTheOutputIsNotRead) {
     const float one = 1;
     const float zero = 0;

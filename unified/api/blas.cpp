@@ -61,8 +61,8 @@ af_err af_gemm(af_array* c, af_mat_prop opt_a, af_mat_prop opt_b, const void* al
                af_array b, const void* beta) {
     return guard(__func__, [&] {
         requireNotNull("c", c);
-        const ops::Array left = borrow(a, "a");
-        const ops::Array right = borrow(b, "b");
+        ops::Array left = borrow(a, "a");
+        ops::Array right = borrow(b, "b");
         const Type type = ops::productType(left.type());
         const ops::ProductOptions options{opt_a, opt_b, readFactor("alpha", alpha, type),
                                           readFactor("beta", beta, type)};
@@ -70,8 +70,13 @@ af_err af_gemm(af_array* c, af_mat_prop opt_a, af_mat_prop opt_b, const void* al
             give(c, ops::matmul(left, right, options));
             return;
         }
-        ops::Array result = ops::matmul(left, right, options, borrow(*c, "c"));
-        api::overwrite(*c, std::move(result));
+        // Refuses another backend's array.
+        api::borrowInPlace(*c, "c");
+        left = api::independentOf(*c, std::move(left));
+        right = api::independentOf(*c, std::move(right));
+        api::writeInto(*c, api::Copies::seeTheWrite, [&](const ops::Array& target) {
+            ops::matmulInto(target, left, right, options);
+        });
     });
 }
 

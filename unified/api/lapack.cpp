@@ -72,8 +72,11 @@ af_err af_qr_inplace(af_array* tau, af_array in) {
 af_err af_cholesky(af_array* out, int* info, af_array in, bool is_upper) {
     return guard(__func__, [&] {
         requireNotNull("info", info);
-        const auto [packed, badMinor] = ops::cholesky(borrow(in, "in"), is_upper);
-        give(out, is_upper ? ops::upperTriangle(packed) : ops::lowerTriangle(packed));
+        // The other half is cleared in the copy that is made anyway.
+        const ops::Array matrix = borrow(in, "in");
+        const auto [factor, badMinor] = ops::cholesky(
+            is_upper ? ops::upperTriangle(matrix) : ops::lowerTriangle(matrix), is_upper);
+        give(out, factor);
         *info = badMinor;
     });
 }

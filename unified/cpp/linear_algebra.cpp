@@ -91,7 +91,7 @@ void luInPlace(array& pivot, array& in, bool is_lapack_piv) {
 }
 
 void lu(array& packed, array& pivot, const array& in, bool is_lapack_piv) {
-    array factors = in.copy();
+    array factors = in;
     luInPlace(pivot, factors, is_lapack_piv);
     packed = std::move(factors);
 }
@@ -101,7 +101,7 @@ void qr(array& q, array& r, array& tau, const array& in) { makeThree(q, r, tau, 
 void qrInPlace(array& tau, array& in) { tau = make(af_qr_inplace, in); }
 
 void qr(array& packed, array& tau, const array& in) {
-    array factors = in.copy();
+    array factors = in;
     qrInPlace(tau, factors);
     packed = std::move(factors);
 }

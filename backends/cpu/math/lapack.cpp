@@ -150,6 +150,12 @@ void cholesky(afp_device*, const afp_matrix* matrix, int32_t isUpper, int32_t* b
         lapack().potrf[matrix->type](isUpper ? 'U' : 'L', matrix->rows, addressOf(*matrix),
                                      matrix->rows, info, 1);
     });
+    // OpenBLAS does not notice NaN, which reaches the diagonal where it first matters.
+    for (int32_t row = 0; *badMinor == 0 && row < matrix->rows; ++row) {
+        if (support::isNanAt(support::diagonalAt(*matrix, row), matrix->type)) {
+            *badMinor = row + 1;
+        }
+    }
 }
 
 void svd(afp_device*, const afp_svd* request) {

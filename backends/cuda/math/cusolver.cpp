@@ -1,5 +1,7 @@
 #include <cusolverDn.h>
 
+#include <cstddef>
+
 #include "cuda/driver.hpp"
 #include "cuda/math/routines.hpp"
 #include "system/text.hpp"
@@ -56,6 +58,23 @@ struct Cusolver {
     cusolverDnHandle_t handle = nullptr;
 };
 
+/// Waits for the work before it.
+template <class Plain>
+Plain read(afp_device* device, const void* source, size_t bytes = sizeof(Plain)) {
+    Plain value{};
+    CUstream stream = streamOf(device);
+    check(driver().cuMemcpyDtoHAsync(&value, reinterpret_cast<CUdeviceptr>(source), bytes, stream),
+          "cuMemcpyDtoHAsync");
+    check(driver().cuStreamSynchronize(stream), "cuStreamSynchronize");
+    return value;
+}
+
+/// How a call went, and room for one real number that is wanted along with it.
+struct Outcome {
+    int info;
+    double extra;
+};
+
 /// Device memory for one call: its workspace, and the number in which it says how things went.
 class Workspace {
   public:
@@ -68,18 +87,19 @@ class Workspace {
         return static_cast<float*>(scratch_.memory()) + infoBytes / sizeof(float);
     }
 
-    /// Waits for the call.
-    int readInfo() const {
-        int value = 0;
-        CUstream stream = streamOf(device_);
-        check(driver().cuMemcpyDtoHAsync(&value, reinterpret_cast<CUdeviceptr>(info()),
-                                         sizeof value, stream),
-              "cuMemcpyDtoHAsync");
-        check(driver().cuStreamSynchronize(stream), "cuStreamSynchronize");
-        if (value < 0) {
-            throw Failure(AFP_FAILED, text("cuSOLVER refused argument {}", -value));
+    /// Waits for the call. `extra` is a number of `type` on the device, or null.
+    Outcome readOutcome(const void* extra = nullptr, afp_type type = AFP_F64) const {
+        if (extra != nullptr) {
+            check(driver().cuMemcpyDtoDAsync(addressOf(scratch_.memory(), offsetof(Outcome, extra)),
+                                             reinterpret_cast<CUdeviceptr>(extra),
+                                             afp_size_of(type), streamOf(device_)),
+                  "cuMemcpyDtoDAsync");
         }
-        return value;
+        const auto outcome = read<Outcome>(device_, info());
+        if (outcome.info < 0) {
+            throw Failure(AFP_FAILED, text("cuSOLVER refused argument {}", -outcome.info));
+        }
+        return outcome;
     }
 
   private:
@@ -97,6 +117,23 @@ class Workspace {
     afp_device* device_;
     gpu::Scratch scratch_;
 };
+
+/// Counts from 1, for a Cholesky factor whose diagonal is NaN from there on.
+int32_t firstNanOnDiagonal(afp_device* device, const afp_matrix& factor) {
+    int64_t low = 0;
+    int64_t high = factor.rows - 1;
+    while (low < high) {
+        const int64_t middle = (low + high) / 2;
+        const auto bits = read<double>(device, support::diagonalAt(factor, middle),
+                                       afp_size_of(support::partType(factor.type)));
+        if (support::isNanAt(&bits, factor.type)) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    return static_cast<int32_t>(low + 1);
+}
 
 }  // namespace
 
@@ -163,7 +200,11 @@ void cholesky(afp_device* device, const afp_matrix* matrix, int32_t isUpper, int
     require(solver->potrf[type](solver->handle, half, matrix->rows, dataOf(*matrix), matrix->rows,
                                 space.work(), size, space.info()),
             "potrf");
-    *badMinor = space.readInfo();
+    // cuSOLVER does not notice NaN, which spreads down the diagonal from where it first matters.
+    const Outcome outcome =
+        space.readOutcome(support::diagonalAt(*matrix, matrix->rows - 1), support::partType(type));
+    const bool hasNan = outcome.info == 0 && support::isNanAt(&outcome.extra, type);
+    *badMinor = hasNan ? firstNanOnDiagonal(device, *matrix) : outcome.info;
 }
 
 void svd(afp_device* device, const afp_svd* request) {
@@ -183,7 +224,7 @@ void svd(afp_device* device, const afp_svd* request) {
                             dataOf(request->u, type), matrix.rows, dataOf(request->vt, type),
                             matrix.columns, space.work(), size, unconverged.work(), space.info()),
         "gesvd");
-    if (space.readInfo() != 0) {
+    if (space.readOutcome().info != 0) {
         throw Failure(AFP_FAILED, "the singular value decomposition did not converge");
     }
 }

@@ -3,6 +3,7 @@
 
 #include <climits>
 #include <mutex>
+#include <span>
 
 #include "opencl/math/routines.hpp"
 #include "opencl/native.hpp"
@@ -114,6 +115,32 @@ void copyRows(cl_command_queue queue, const FftShape& shape, cl_mem source, size
 }
 
 }  // namespace
+
+// VkFFT fills whatever the device offers. A CPU keeps a whole group's registers on one thread's
+// stack, which the 4096 threads and megabyte of local memory that PoCL offers would overflow.
+cl_int deviceInfoForVkfft(cl_device_id device, cl_device_info name, size_t size, void* value,
+                          size_t* sizeNeeded) {
+    constexpr size_t mostThreads = 256;
+    constexpr cl_ulong mostLocalBytes = 32768;
+    const auto ask = api(device).clGetDeviceInfo;
+    cl_device_type type = 0;
+    cl_int status = ask(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
+    if (status == CL_SUCCESS) {
+        status = ask(device, name, size, value, sizeNeeded);
+    }
+    if (status != CL_SUCCESS || (type & CL_DEVICE_TYPE_CPU) == 0) {
+        return status;
+    }
+    if (name == CL_DEVICE_LOCAL_MEM_SIZE) {
+        auto& bytes = *static_cast<cl_ulong*>(value);
+        bytes = std::min(bytes, mostLocalBytes);
+    } else if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE || name == CL_DEVICE_MAX_WORK_ITEM_SIZES) {
+        for (size_t& threads : std::span(static_cast<size_t*>(value), size / sizeof(size_t))) {
+            threads = std::min(threads, mostThreads);
+        }
+    }
+    return status;
+}
 
 void fft(afp_device* device, const afp_fft* request) {
     const FftShape shape(*request);

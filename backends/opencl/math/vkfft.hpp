@@ -6,6 +6,14 @@
 
 #include "opencl/api.hpp"
 
+namespace anyfire::opencl {
+
+/// clGetDeviceInfo, with the limits of a CPU lowered to those of a small GPU.
+cl_int deviceInfoForVkfft(cl_device_id device, cl_device_info name, size_t size, void* value,
+                          size_t* sizeNeeded);
+
+}  // namespace anyfire::opencl
+
 /// Calls an OpenCL function through the table of the object that it takes first.
 #define ANYFIRE_THROUGH_TABLE(function, object, ...) \
     anyfire::opencl::api(object).function(object __VA_OPT__(, ) __VA_ARGS__)
@@ -19,7 +27,7 @@
 #define clEnqueueNDRangeKernel(...) ANYFIRE_THROUGH_TABLE(clEnqueueNDRangeKernel, __VA_ARGS__)
 #define clEnqueueWriteBuffer(...) ANYFIRE_THROUGH_TABLE(clEnqueueWriteBuffer, __VA_ARGS__)
 #define clFinish(...) ANYFIRE_THROUGH_TABLE(clFinish, __VA_ARGS__)
-#define clGetDeviceInfo(...) ANYFIRE_THROUGH_TABLE(clGetDeviceInfo, __VA_ARGS__)
+#define clGetDeviceInfo(...) anyfire::opencl::deviceInfoForVkfft(__VA_ARGS__)
 #define clGetProgramBuildInfo(...) ANYFIRE_THROUGH_TABLE(clGetProgramBuildInfo, __VA_ARGS__)
 #define clGetProgramInfo(...) ANYFIRE_THROUGH_TABLE(clGetProgramInfo, __VA_ARGS__)
 #define clReleaseCommandQueue(...) ANYFIRE_THROUGH_TABLE(clReleaseCommandQueue, __VA_ARGS__)

@@ -60,11 +60,15 @@ std::array<Array, 3> expandedQr(const Array& matrix) {
     return {q, upperTriangle(packed), tau};
 }
 
+bool isFiniteThroughout(const Array& matrices) {
+    // Only a finite number less itself is 0.
+    const Array zeros = matrices - matrices;
+    const Array terms = isComplex(zeros.type()) ? real(zeros) + imag(zeros) : zeros;
+    return valueOf(reduce(AFP_SUM, terms, DimSpan::all())) == 0;
+}
+
 void requireFinite(const Array& matrices) {
-    const Array isBad = logicalOr(isNaN(matrices), isInf(matrices));
-    int32_t found = 0;
-    download(reduce(AFP_MAX, cast(isBad, s32), DimSpan::all()), &found);
-    if (found != 0) {
+    if (!isFiniteThroughout(matrices)) {
         fail(AF_ERR_ARG, "the matrix holds NaN or infinity, so it has no singular values");
     }
 }
@@ -183,13 +187,6 @@ Cholesky cholesky(const Array& matrix, bool isUpper) {
         Array packed = copy(input);
         const afp_matrix factor = matrixAt(packed);
         callLibrary(input.device(), &afp_math::cholesky, &factor, int32_t{isUpper}, &badMinor);
-        if (badMinor == 0) {
-            // Not every library notices NaN, which reaches the diagonal where it first matters.
-            const Array diagonal = real(diagonalOf(packed));
-            const Array order = cast(coordinate(diagonal.dims(), 0), s32) + 1;
-            download(reduce(AFP_MIN, choose(isNaN(diagonal), order, maxLibrarySize), 0), &badMinor);
-            badMinor = badMinor == maxLibrarySize ? 0 : badMinor;
-        }
         return packed;
     };
     const Array packed = hereOrOnHost(&afp_math::cholesky, body, matrix);

@@ -5,22 +5,12 @@
 
 #include "ops/elementwise.hpp"
 #include "ops/linalg/factorisations.hpp"
+#include "ops/linalg/math_table.hpp"
 
 namespace anyfire::ops {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-double valueOf(const Array& scalar) {
-    if (scalar.type() == f64) {
-        double value = 0;
-        download(scalar, &value);
-        return value;
-    }
-    float value = 0;
-    download(scalar, &value);
-    return value;
-}
 
 Array power(const Array& sizes, double exponent) {
     if (exponent == 1) {

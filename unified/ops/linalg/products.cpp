@@ -1,58 +1,14 @@
 #include "ops/linalg/products.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "ops/elementwise.hpp"
 #include "ops/linalg/batches.hpp"
 #include "ops/linalg/math_table.hpp"
+#include "ops/linalg/placement.hpp"
 
 namespace anyfire::ops {
 namespace {
-
-/// A factor as a library sees it. The storage keeps its memory alive.
-struct Placed {
-    Storage storage;
-    afp_transposition transposition;
-    int64_t leading;
-};
-
-/// The leading dimension of a matrix with these strides, if it is column-major.
-std::optional<int64_t> leadingOf(int64_t rows, int64_t columns, int64_t rowStride,
-                                 int64_t columnStride) {
-    if (rows > 1 && rowStride != 1) {
-        return std::nullopt;
-    }
-    if (columns == 1) {
-        return rows;
-    }
-    if (columnStride < rows || columnStride > maxLibrarySize) {
-        return std::nullopt;
-    }
-    return columnStride;
-}
-
-/// Blocks of larger matrices and transposed views stay where they are.
-Placed place(const Array& matrices, afp_transposition transposition) {
-    const Dims& dims = matrices.dims();
-    Storage storage = locate(matrices);
-    const Strides strides = repeatingStrides(dims, storage.strides);
-    storage.strides = strides;
-    if (strides[2] >= 0 && strides[3] >= 0) {
-        if (const auto leading = leadingOf(dims[0], dims[1], strides[0], strides[1])) {
-            return {std::move(storage), transposition, *leading};
-        }
-        // BLAS has no way to conjugate without transposing.
-        const auto leading = leadingOf(dims[1], dims[0], strides[1], strides[0]);
-        if (leading && transposition != AFP_ADJOINT) {
-            const afp_transposition other = transposition == AFP_PLAIN ? AFP_TRANSPOSED : AFP_PLAIN;
-            return {std::move(storage), other, *leading};
-        }
-    }
-    storage = copy(matrices).storage();
-    storage.strides = repeatingStrides(dims, storage.strides);
-    return {std::move(storage), transposition, dims[0]};
-}
 
 /// One matrix times a batch that lies side by side is a single, wider product.
 void widenIfPossible(afp_gemm& request) {
@@ -75,36 +31,65 @@ struct Product {
     Factor beta;
 };
 
-/// Null if the plugin declines. `addend` is null unless it counts.
-Array tryProduct(const Product& product, const Array& left, const Array& right,
-                 const Array& addend) {
-    const Placed a = place(left, product.left);
-    const Placed b = place(right, product.right);
-    Array result = addend ? copy(addend) : allocate(product.dims, left.type());
-    const Storage& c = result.storage();
-    const Factor beta = addend ? product.beta : Factor{};
-    const Batches batches(product.dims, 2, {a.storage.strides, b.storage.strides, c.strides});
-    const BatchRun& run = batches.run();
+struct Operands {
+    Placed a;
+    Placed b;
+    Placed c;
 
+    Batches batchesOf(const Dims& dims) const {
+        return {dims, 2, {a.storage.strides, b.storage.strides, c.storage.strides}};
+    }
+};
+
+/// False if the plugin declines.
+bool tryGemm(const Product& product, const Operands& operands, const Array& result) {
+    const Batches batches = operands.batchesOf(product.dims);
+    const BatchRun& run = batches.run();
     bool accepted = true;
     batches.forEachStart([&](const Triple& offsets) {
-        afp_gemm request{toPlugin(left.type()),
+        afp_gemm request{toPlugin(result.type()),
                          product.dims[0],
                          product.dims[1],
                          product.depth,
                          run.count,
                          {product.alpha.real, product.alpha.imag},
-                         {beta.real, beta.imag},
-                         {a.storage.pointer(), a.transposition, a.leading, run.step[0]},
-                         {b.storage.pointer(), b.transposition, b.leading, run.step[1]},
-                         {c.pointer(), AFP_PLAIN, product.dims[0], run.step[2]}};
-        request.a.data.offset += offsets[0];
-        request.b.data.offset += offsets[1];
-        request.c.data.offset += offsets[2];
+                         {product.beta.real, product.beta.imag},
+                         operands.a.operandAt(offsets[0], run.step[0]),
+                         operands.b.operandAt(offsets[1], run.step[1]),
+                         operands.c.operandAt(offsets[2], run.step[2])};
         widenIfPossible(request);
-        accepted = accepted && tryLibrary(left.device(), &afp_math::gemm, &request);
+        accepted = accepted && tryLibrary(result.device(), &afp_math::gemm, &request);
     });
-    return accepted ? result : Array();
+    return accepted;
+}
+
+/// Null if the plugin declines. `addend` is null unless it counts.
+Array tryProduct(Product product, const Array& left, const Array& right, const Array& addend) {
+    Placed a = place(left, product.left);
+    Placed b = place(right, product.right);
+    Array result = addend ? copy(addend) : allocate(product.dims, left.type());
+    if (!addend) {
+        product.beta = {};
+    }
+    Placed c{result.storage(), AFP_PLAIN, product.dims[0]};
+    return tryGemm(product, {std::move(a), std::move(b), std::move(c)}, result) ? result : Array();
+}
+
+/// False, with `target` unchanged, unless the library can write there.
+bool tryProductInto(const Array& target, const Product& product, const Array& left,
+                    const Array& right) {
+    if (left.isEmpty() || right.isEmpty() || left.type() != target.type() ||
+        &left.device() != &target.device()) {
+        return false;
+    }
+    std::optional<Placed> c = placeWithoutCopy(target, AFP_PLAIN);
+    if (!c || c->transposition != AFP_PLAIN) {
+        return false;
+    }
+    const Operands operands{place(left, product.left), place(right, product.right), *std::move(c)};
+    // Of several calls, a later one could be declined after the first had written.
+    return operands.batchesOf(product.dims).run().count == batchCount(target) &&
+           tryGemm(product, operands, target);
 }
 
 Array multiply(const Product& product, const Array& left, const Array& right, const Array& addend) {
@@ -160,6 +145,28 @@ Product describe(const Array& left, const Array& right, const ProductOptions& op
     return {dims, depth, leftWay, rightWay, options.alpha, options.beta};
 }
 
+void requireAddend(const Array& addend, const Product& product, Type type) {
+    if (addend.type() != type) {
+        badArgument(AF_ERR_TYPE, "c", nameOf(addend.type()), nameOf(type));
+    }
+    if (addend.dims() != product.dims) {
+        badArgument(AF_ERR_SIZE, "c", toString(addend.dims()), toString(product.dims));
+    }
+}
+
+/// `addend` is null unless it counts.
+Array productOf(const Product& product, const Array& left, const Array& right,
+                const Array& addend) {
+    if (left.isEmpty() || right.isEmpty()) {
+        return addend ? scaled(addend, product.beta)
+                      : constant(0, product.dims, productType(left.type()));
+    }
+    const auto body = [&](const Array& a, const Array& b, const Array& c) {
+        return multiply(product, a, b, c);
+    };
+    return hereOrOnHost(&afp_math::gemm, body, left, right, addend);
+}
+
 Array conjugatedIfAsked(std::string_view name, const Array& vector, af_mat_prop option) {
     if (option != AF_MAT_NONE && option != AF_MAT_CONJ) {
         badArgument(AF_ERR_NOT_SUPPORTED, name, option, "AF_MAT_NONE or AF_MAT_CONJ");
@@ -176,25 +183,24 @@ Type productType(Type type) {
     return type == s8 ? f32 : type;
 }
 
-Array matmul(const Array& left, const Array& right, const ProductOptions& options,
-             const Array& addend) {
+Array matmul(const Array& left, const Array& right, const ProductOptions& options) {
+    productType(left.type());
+    return productOf(describe(left, right, options), left, right, {});
+}
+
+void matmulInto(const Array& target, const Array& left, const Array& right,
+                const ProductOptions& options) {
     const Type type = productType(left.type());
     const Product product = describe(left, right, options);
-    if (addend && addend.type() != type) {
-        badArgument(AF_ERR_TYPE, "c", nameOf(addend.type()), nameOf(type));
+    requireAddend(target, product, type);
+    if (tryProductInto(target, product, left, right)) {
+        return;
     }
-    if (addend && addend.dims() != product.dims) {
-        badArgument(AF_ERR_SIZE, "c", toString(addend.dims()), toString(product.dims));
-    }
-
-    const Array counted = options.beta.isZero() ? Array() : addend;
-    if (left.isEmpty() || right.isEmpty()) {
-        return counted ? scaled(counted, options.beta) : constant(0, product.dims, type);
-    }
-    const auto body = [&](const Array& a, const Array& b, const Array& c) {
-        return multiply(product, a, b, c);
+    const auto on = [](const Array& other, const Array& array) {
+        return &array.device() == &other.device() ? array : copyTo(other.device(), array);
     };
-    return hereOrOnHost(&afp_math::gemm, body, left, right, counted);
+    const Array addend = options.beta.isZero() ? Array() : on(left, target);
+    write(target, on(target, productOf(product, left, right, addend)));
 }
 
 Array dot(const Array& left, const Array& right, af_mat_prop leftOption, af_mat_prop rightOption) {

@@ -8,6 +8,7 @@
 #include "ops/elementwise.hpp"
 #include "ops/linalg/factorisations.hpp"
 #include "ops/linalg/math_table.hpp"
+#include "ops/linalg/placement.hpp"
 
 namespace anyfire::ops {
 namespace {
@@ -19,17 +20,19 @@ struct Triangle {
 };
 
 Array solveTriangular(const Array& triangles, const Array& right, const Triangle& form) {
-    const Array stored = dense(triangles);
-    const afp_transposition transposition =
-        transpositionOf("options", form.transposition, stored.type());
+    const afp_transposition asked =
+        transpositionOf("options", form.transposition, triangles.type());
+    const Placed placed = place(triangles, asked);
+    // A transposed view keeps its triangle in the other half.
+    const bool isUpper = form.isUpper == (placed.transposition == asked);
+    const Strides& strides = placed.storage.strides;
     Array solution = copy(right);
-    for (int64_t batch = 0; batch < batchCount(stored); ++batch) {
-        const afp_triangular_solve request{
-            {pointerAt(stored, batch), transposition, stored.dims(0)},
-            form.isUpper,
-            form.hasUnitDiagonal,
-            matrixAt(solution, batch)};
-        callLibrary(stored.device(), &afp_math::solve_triangular, &request);
+    for (int64_t batch = 0; batch < batchCount(triangles); ++batch) {
+        const int64_t offset =
+            batch % triangles.dims(2) * strides[2] + batch / triangles.dims(2) * strides[3];
+        const afp_triangular_solve request{placed.operandAt(offset), isUpper, form.hasUnitDiagonal,
+                                           matrixAt(solution, batch)};
+        callLibrary(triangles.device(), &afp_math::solve_triangular, &request);
     }
     return solution;
 }
