@@ -39,8 +39,13 @@ foreach(backend cpu opencl cuda)
   install(FILES ${lib}/${object} DESTINATION lib/anyfire)
 endforeach()
 
-add_library(AnyFire::af ALIAS af)
-add_library(ArrayFire::af ALIAS af)
+# A project that builds AnyFire inside its own gets the plugins with any target that links it.
+add_library(anyfire_with_plugins INTERFACE)
+target_link_libraries(anyfire_with_plugins INTERFACE af)
+add_dependencies(anyfire_with_plugins anyfire_plugins)
+add_library(AnyFire::af ALIAS anyfire_with_plugins)
+add_library(ArrayFire::af ALIAS anyfire_with_plugins)
+
 set_target_properties(anyfire_headers PROPERTIES EXPORT_NAME headers)
 install(TARGETS ${exported} EXPORT AnyFire LIBRARY DESTINATION lib)
 install(EXPORT AnyFire NAMESPACE AnyFire:: FILE AnyFireConfig.cmake DESTINATION lib/cmake/AnyFire)

@@ -29,9 +29,22 @@ flags="-idirafter /usr/include"
 runtime="'$work/runtime/lib/libstdc++.so.6' '$work/runtime/lib/libgcc_s.so.1'"
 runtime+=" -l:libstdc++.a -Wl,--exclude-libs,libstdc++.a -lgcc -pthread"
 
+# FFTW is not carried, because its licence is the GPL.
+optional="$work/carried/lib/libopenblas.so.0;$work/carried/lib/libclblast.so.1"
+mkdir -p "$work/licenses"
+cp -rT "$work/carried/share/licenses/libgfortran" "$work/licenses/libgfortran"
+for package in tbb sleef clblast libopenblas; do
+    cp -rT "$(find "$MAMBA_ROOT_PREFIX/pkgs" -path "*/$package-[0-9]*/info/licenses" -print -quit)" \
+        "$work/licenses/$package"
+done
+
 cmake -S "$source" -B "$work/build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF \
     -DCMAKE_C_COMPILER="$tools-gcc" -DCMAKE_CXX_COMPILER="$tools-g++" \
     -DCMAKE_C_FLAGS="$flags" -DCMAKE_CXX_FLAGS="$flags" -DCMAKE_CXX_STANDARD_LIBRARIES="$runtime" \
     -DCMAKE_PREFIX_PATH="$work/carried" -DCMAKE_LIBRARY_ARCHITECTURE="$(cc -print-multiarch)" \
-    -DCPACK_ANYFIRE_OPTIONAL_LIBRARIES="$work/carried/lib/libopenblas.so.0;$work/carried/lib/libclblast.so.1"
+    -DCPACK_ANYFIRE_OPTIONAL_LIBRARIES="$optional" \
+    -DCPACK_INSTALLED_DIRECTORIES="$work/licenses;share/doc/anyfire/carried"
 cmake --build "$work/build"
+rm -f "$work"/anyfire-*.tar.gz
+cpack --config "$work/build/CPackConfig.cmake" -G TGZ -B "$work"
+"$source/tests/packaging/check.sh" portable "$work"/anyfire-*.tar.gz "$work"

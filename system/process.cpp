@@ -99,7 +99,12 @@ int spawn(const Command& command, const Streams& streams, pid_t& child) {
     for (const Stream& stream : streams) {
         posix_spawn_file_actions_adddup2(&actions, stream.writing.get(), stream.number);
     }
-    posix_spawn_file_actions_addclosefrom_np(&actions, reportDescriptor + 1);
+    // posix_spawn_file_actions_addclosefrom_np would need glibc 2.34.
+    for (const std::string& name : listDirectory("/proc/self/fd")) {
+        if (const int64_t number = parseInteger(name).value_or(0); number > reportDescriptor) {
+            posix_spawn_file_actions_addclose(&actions, static_cast<int>(number));
+        }
+    }
 
     // In a group of its own, the helper misses the terminal's Ctrl-C, which would pass for a crash.
     posix_spawnattr_t attributes;
@@ -157,6 +162,22 @@ bool awaitEnd(pid_t child, Streams& streams, Clock::time_point deadline, Outcome
     return false;
 }
 
+/// For the signals that end helpers. sigabbrev_np would need glibc 2.32.
+const char* signalName(int number) {
+    switch (number) {
+        case SIGABRT: return "SIGABRT";
+        case SIGBUS: return "SIGBUS";
+        case SIGFPE: return "SIGFPE";
+        case SIGILL: return "SIGILL";
+        case SIGKILL: return "SIGKILL";
+        case SIGSEGV: return "SIGSEGV";
+        case SIGSYS: return "SIGSYS";
+        case SIGTERM: return "SIGTERM";
+        case SIGTRAP: return "SIGTRAP";
+        default: return nullptr;
+    }
+}
+
 }  // namespace
 
 std::string Outcome::describeEnd() const {
@@ -164,10 +185,10 @@ std::string Outcome::describeEnd() const {
         case End::NotStarted: return text("could not be started ({})", errorText(code));
         case End::Exited: return text("exited with status {}", code);
         case End::Signalled:
-            if (const char* name = sigabbrev_np(code)) {
-                return text("was killed by SIG{} ({})", name, sigdescr_np(code));
+            if (const char* name = signalName(code)) {
+                return text("was killed by {} ({})", name, strsignal(code));
             }
-            return text("was killed by signal {}", code);
+            return text("was killed by signal {} ({})", code, strsignal(code));
         case End::TimedOut: return "did not answer in time";
         default: return "ended; how is unknown, because this program reaps or ignores its children";
     }

@@ -1,5 +1,6 @@
 #include "system/trace.hpp"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -82,7 +83,7 @@ void writeTrace(Topic topic, const std::string& line) {
     // The monotonic clock is shared by the library, its plugins and the probe process.
     const std::chrono::duration<double> now = std::chrono::steady_clock::now().time_since_epoch();
     const std::string whole =
-        text("[anyfire {:.6f} {} {}] {}\n", now.count(), gettid(), nameOf(topic), line);
+        text("[anyfire {:.6f} {} {}] {}\n", now.count(), syscall(SYS_gettid), nameOf(topic), line);
     std::fwrite(whole.data(), 1, whole.size(), stderr);
 }
 

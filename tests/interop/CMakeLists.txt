@@ -1,4 +1,5 @@
-anyfire_test_program(interop anyfire_test_support ${CMAKE_DL_LIBS})
+anyfire_backend_suite(interop)
+add_test(NAME interop.host_tensors COMMAND interop_tests --gtest_filter=Dlpack.*)
 
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
@@ -6,5 +7,8 @@ if(OpenCL_FOUND)
   target_link_libraries(interop_tests PRIVATE OpenCL::OpenCL)
 endif()
 
-target_compile_definitions(interop_tests PRIVATE
-  PEERS_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/dlpack_peers.py" LIBRARY_FILE="$<TARGET_FILE:af>")
+find_package(CUDAToolkit 12 QUIET)
+if(TARGET CUDA::cudart_static)
+  target_sources(interop_tests PRIVATE cuda/native_test.cpp)
+  target_link_libraries(interop_tests PRIVATE CUDA::cudart_static)
+endif()

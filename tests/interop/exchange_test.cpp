@@ -1,6 +1,5 @@
 #include <af/cuda.h>
 #include <dlpack/dlpack.h>
-#include <sys/wait.h>
 
 #include <anyfire/exchange.hpp>
 #include <numeric>
@@ -31,7 +30,9 @@ struct HostTensor {
     HostTensor() {
         managed.dl_tensor = {values.data(), {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, shape, nullptr, 0};
         managed.manager_ctx = this;
-        managed.deleter = [](DLManagedTensor* self) { ++static_cast<HostTensor*>(self->manager_ctx)->deletions; };
+        managed.deleter = [](DLManagedTensor* self) {
+            ++static_cast<HostTensor*>(self->manager_ctx)->deletions;
+        };
     }
 
     Floats values = counting(6);
@@ -132,26 +133,9 @@ TEST(Dlpack, RefusedTensorStaysItsOwners) {
     EXPECT_EQ(resultWith([](DLTensor& t) { t.shape[0] = -1; }), AF_ERR_SIZE);
     EXPECT_EQ(resultWith([](DLTensor& t) { t.shape[0] = t.shape[1] = INT64_MAX; }), AF_ERR_SIZE);
     EXPECT_EQ(resultWith([](DLTensor& t) { t.dtype.code = kDLBfloat; }), AF_ERR_TYPE);
-    EXPECT_EQ(resultWith([](DLTensor& t) { t.device.device_type = kDLMetal; }), AF_ERR_NOT_SUPPORTED);
+    EXPECT_EQ(resultWith([](DLTensor& t) { t.device.device_type = kDLMetal; }),
+              AF_ERR_NOT_SUPPORTED);
     EXPECT_EQ(anyfire_from_dlpack(nullptr, nullptr), AF_ERR_ARG);
-}
-
-class Peers : public testing::TestWithParam<const char*> {};
-INSTANTIATE_TEST_SUITE_P(, Peers, testing::Values("numpy", "torch", "cupy"),
-                         [](const auto& peer) { return std::string(peer.param); });
-
-TEST_P(Peers, ShareMemoryThroughDlpack) {
-    constexpr int peerIsAbsent = 77;
-    constexpr int pythonIsAbsent = 127;
-    for (const std::string python : {"python3", "/usr/bin/python3"}) {
-        const std::string command = python + " '" PEERS_SCRIPT "' '" LIBRARY_FILE "' " + GetParam();
-        const int status = std::system(command.c_str());
-        if (WEXITSTATUS(status) != peerIsAbsent && WEXITSTATUS(status) != pythonIsAbsent) {
-            EXPECT_EQ(status, 0);
-            return;
-        }
-    }
-    GTEST_SKIP() << "no Python here has " << GetParam() << ", or it has no GPU";
 }
 
 }  // namespace

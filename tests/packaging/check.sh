@@ -1,9 +1,9 @@
 #!/bin/bash
 # Uses AnyFire as other projects do, from outside the checkout.
 #
-#   check.sh moved_prefix|deb|tarball BUILD_FOLDER
+#   check.sh moved_prefix|plugin_out_of_tree|deb|tarball BUILD_FOLDER
 #   check.sh fetch_content BUILD_FOLDER [--build]   --build compiles all of AnyFire again
-#   check.sh portable ARCHIVE                       for the archive from packaging/portable.sh
+#   check.sh portable ARCHIVE FOLDER                what packaging/portable.sh made, and where
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 check=$1 subject=$(realpath "$2") option=${3:-}
@@ -15,7 +15,7 @@ unset ANYFIRE_BACKEND ANYFIRE_PLUGIN_PATH LD_LIBRARY_PATH
 
 fail() { echo "FAILED: $*" >&2; exit 1; }
 skip() { echo "Skipped: $*"; exit 77; }
-quietly() { "$@" > log 2>&1 || { cat log; fail "$*"; }; }
+quietly() { "$@" > log 2>&1 || { tail -40 log; fail "$*"; }; }
 
 # Usage: expect PATTERN COMMAND...
 expect() {
@@ -46,19 +46,26 @@ use_with_flags() {
     expect 'cpu' "$1/bin/anyfire" why cpu
 }
 
+# objdump refuses the files that are not ELF.
+headers_of_unpacked() { find unpacked/{bin,lib} -type f -exec objdump -p {} + 2> /dev/null || true; }
+
 unpack_tarball() {
     expect_small "$1"
     mkdir unpacked
     tar -xf "$1" -C unpacked --strip-components 1
     use_with_flags "$work/unpacked"
     expect "libtbb.* => $work/unpacked/" ldd unpacked/lib/anyfire/libafcpu.so
+    if headers_of_unpacked | grep -E 'R(UN)?PATH.*[ :]/'; then
+        fail "a file searches a folder of the machine that built it"
+    fi
 }
 
 # Usage: expect_versions_up_to PREFIX VERSION
 expect_versions_up_to() {
     local newest
-    newest=$(find unpacked/bin unpacked/lib -type f -exec objdump -p {} + 2> /dev/null |
-        sed -n "/Version References/,/^$/s/.* $1_\([0-9.]*\)$/\1/p" | sort -V | tail -1) || true
+    newest=$(headers_of_unpacked |
+        sed -n "/Version References/,/^$/s/.* $1_\([0-9.]*\)$/\1/p" | sort -V | tail -1)
+    [[ -n $newest ]] || fail "found no $1 version to check"
     printf '%s\n' "$newest" "$2" | sort -VC || fail "needs $1_$newest, which is newer than $2"
 }
 
@@ -75,6 +82,16 @@ moved_prefix() {
     quietly cmake -S consumer -B build -DCMAKE_PREFIX_PATH="$work/moved again é"
     quietly cmake --build build
     run_consumers
+}
+
+plugin_out_of_tree() {
+    quietly cmake --install "$subject" --prefix prefix
+    cp -r "$here/../../examples/plugin" .
+    quietly cmake -S plugin -B build -DCMAKE_PREFIX_PATH="$work/prefix"
+    quietly cmake --build build
+    cp build/libafexample.so prefix/lib/anyfire
+    use_with_flags "$work/prefix"
+    expect '^16 45$' env ANYFIRE_BACKEND=example ./flags_cpu
 }
 
 deb() {
@@ -101,6 +118,14 @@ portable() {
     expect_versions_up_to GLIBCXX 3.4.25
     expect_versions_up_to CXXABI 1.3.11
     expect_versions_up_to GCC 7.0.0
+
+    # With the sysroot's C library and the old C++ runtime in place of this machine's.
+    local old
+    old=$(echo "$option"/compiler/*/sysroot/lib64)
+    quietly "$option"/compiler/bin/*-gnu-gcc consumer/sum.c -Iunpacked/include -Lunpacked/lib \
+        -Wl,-rpath-link,"$option/runtime/lib" -lafcpu -o on_old_system
+    expect '^1 45$' "$old"/ld-2.*.so --inhibit-cache \
+        --library-path "$old:$option/runtime/lib:unpacked/lib" ./on_old_system
 }
 
 fetch_content() {
@@ -108,7 +133,9 @@ fetch_content() {
     commit=$(git -C "$here" rev-parse HEAD) || skip "the sources are not a git checkout"
     quietly cmake -S consumer -B build -G Ninja -DGIT_TAG="$commit" \
         -DGIT_URL="file://$(git -C "$here" rev-parse --show-toplevel)"
-    quietly cmake --build build --target CMakeFiles/with_afcpu.dir/sum.cpp.o
+    # Listed and not run, since even one of the consumer's objects waits for all of AnyFire.
+    expect 'libafcpu\.so' ninja -C build -t commands with_af
+    expect 'default_cpu\.o .*libaf\.so' ninja -C build -t commands with_afcpu
     if [[ $option == --build ]]; then
         quietly cmake --build build
         run_consumers

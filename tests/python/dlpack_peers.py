@@ -1,14 +1,18 @@
-"""Shares arrays with another library through DLPack: dlpack_peers.py LIBAF numpy|torch|cupy."""
+"""Shares arrays with another library through DLPack.
+
+AF_PATH=<prefix> dlpack_peers.py numpy|torch|cupy
+"""
 
 import ctypes
 import importlib
+import os
 import sys
-from ctypes import byref, c_char_p, c_double, c_int, c_void_p, py_object
+from ctypes import byref, c_char_p, c_double, c_void_p, py_object
 
-ABSENT = 77
 DL_CPU, DL_CUDA = 1, 2
+F64 = 2
 
-library = ctypes.CDLL(sys.argv[1])
+library = ctypes.CDLL(f"{os.environ['AF_PATH']}/lib/libaf.so.3")
 python = ctypes.pythonapi
 python.PyCapsule_New.restype = py_object
 python.PyCapsule_New.argtypes = [c_void_p, c_char_p, c_void_p]
@@ -72,6 +76,19 @@ def check_sharing(peer, on_gpu, options):
     assert back.tolist() == [[0, 2, 4], [6, 8, 200]]
 
 
+def check_views(peer, on_gpu, options):
+    """Their memory need not be aligned for vectors, dense, or in column-major order."""
+    whole = peer.arange(1 << 14, dtype=peer.float32, **options) % 101
+    matrix = whole.reshape(128, 128)
+    for view in (whole[1:], whole[3:4099], whole[::3], matrix, matrix.T, matrix[5:70, 1::2]):
+        ours = take(view, on_gpu)
+        doubled = result_of("af_add", ours, ours, False)
+        assert total(ours) == float(view.sum())
+        assert peer.from_dlpack(Offer(doubled, on_gpu)).tolist() == (2 * view).tolist()
+        call("af_release_array", doubled)
+        call("af_release_array", ours)
+
+
 def check_stream_order(peer, options):
     """Each side queues far more work than it has done by the time the other begins to read."""
     count, rounds = 1 << 26, 200
@@ -79,7 +96,7 @@ def check_stream_order(peer, options):
     for _ in range(rounds):
         theirs += 1
     ours = take(theirs, True)
-    assert total(result_of("af_cast", ours, c_int(2))) == rounds * count
+    assert total(result_of("af_cast", ours, F64)) == rounds * count
 
     growing = result_of("af_add", ours, ours, False)
     for _ in range(rounds):
@@ -92,22 +109,23 @@ def check_stream_order(peer, options):
 
 def main(name):
     on_gpu = name != "numpy"
-    if library.anyfire_set_backend(b"cuda" if on_gpu else b"cpu") != 0:
-        return ABSENT if on_gpu else 1
-    try:
-        peer = importlib.import_module(name)
-    except ImportError:
-        return ABSENT
+    call("anyfire_set_backend", b"cuda" if on_gpu else b"cpu")
+    peer = importlib.import_module(name)
     options = {"device": "cuda"} if name == "torch" else {}
     check_sharing(peer, on_gpu, options)
-    if name == "torch":
-        with peer.cuda.stream(peer.cuda.Stream()):
+    check_views(peer, on_gpu, options)
+    if on_gpu:
+        stream = (
+            peer.cuda.stream(peer.cuda.Stream())
+            if name == "torch"
+            else peer.cuda.Stream(non_blocking=True)
+        )
+        with stream:
+            # The pauses of the first pass, as it compiles and allocates, could hide a missing wait.
             check_stream_order(peer, options)
-    elif name == "cupy":
-        with peer.cuda.Stream(non_blocking=True):
             check_stream_order(peer, options)
-    return 0
+    print(f"{name} {peer.__version__}: passed")
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[2]))
+    main(sys.argv[1])
