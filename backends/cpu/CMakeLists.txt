@@ -10,7 +10,7 @@ anyfire_plugin(cpu)
 target_link_options(anyfire_cpu_plugin PRIVATE LINKER:--as-needed)
 
 # Vector code is unusably slow unless optimised, and untyped tiles are read as many types.
-file(GLOB kernels CONFIGURE_DEPENDS simd/*.cpp sort/*.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS simd/*.cpp sort/*.cpp program/reduction.cpp)
 set_source_files_properties(${kernels} PROPERTIES
   COMPILE_OPTIONS "-O3;-fwrapv;-fno-strict-aliasing;-fno-trapping-math;-fno-math-errno"
   COMPILE_DEFINITIONS NDEBUG)

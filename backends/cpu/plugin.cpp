@@ -12,6 +12,7 @@
 #include "support/report.hpp"
 #include "system/environment.hpp"
 #include "system/text.hpp"
+#include "system/trace.hpp"
 
 namespace anyfire::cpu {
 namespace {
@@ -88,7 +89,10 @@ afp_result prepare(afp_device*, const afp_program* program, afp_prepared** prepa
 }
 
 afp_result launch(afp_prepared* prepared, const afp_arguments* arguments) {
-    return guarded([&] { execute(*reinterpret_cast<const Plan*>(prepared), *arguments); });
+    return guarded([&] {
+        trace(Topic::Launch, "cpu program {}", static_cast<const void*>(prepared));
+        execute(*reinterpret_cast<const Plan*>(prepared), *arguments);
+    });
 }
 
 int32_t accepts(afp_device*, const afp_program* program) {

@@ -3,6 +3,7 @@
 #include "cpu/math/fortran.hpp"
 #include "cpu/math/routines.hpp"
 #include "cpu/workers.hpp"
+#include "support/library_calls.hpp"
 #include "support/optional_library.hpp"
 
 namespace anyfire::cpu {
@@ -94,6 +95,7 @@ support::OptionalLibrary::Trial tryBlas() {
 }  // namespace
 
 void limitBlasThreads(const support::Library& library) {
+    support::holdBackForks();  // OpenBLAS stops its threads at a fork, even in mid-product
     const std::pair<const char*, const char*> controls[] = {
         {"openblas_get_num_threads", "openblas_set_num_threads"},
         {"flexiblas_get_num_threads", "flexiblas_set_num_threads"},

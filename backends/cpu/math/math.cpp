@@ -1,22 +1,24 @@
 #include "cpu/math/math.hpp"
 
 #include "cpu/math/routines.hpp"
+#include "support/library_calls.hpp"
 
 namespace anyfire::cpu {
 
+using support::hostSlot;
 using support::slot;
 
 const afp_math mathTable = {
     .size = sizeof(afp_math),
-    .gemm = slot<gemm>,
-    .solve_triangular = slot<solveTriangular>,
-    .lu = slot<lu>,
-    .solve_lu = slot<solveLu>,
-    .qr = slot<qr>,
-    .form_q = slot<formQ>,
-    .cholesky = slot<cholesky>,
-    .svd = slot<svd>,
-    .fft = slot<fft>,
+    .gemm = hostSlot<gemm>,
+    .solve_triangular = hostSlot<solveTriangular>,
+    .lu = hostSlot<lu>,
+    .solve_lu = hostSlot<solveLu>,
+    .qr = hostSlot<qr>,
+    .form_q = hostSlot<formQ>,
+    .cholesky = hostSlot<cholesky>,
+    .svd = hostSlot<svd>,
+    .fft = hostSlot<fft>,
     .convolve = slot<convolve>,
     .csr_product = slot<csrProduct>,
 };

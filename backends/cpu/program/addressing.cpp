@@ -63,14 +63,14 @@ void Addressing::tabulate(const afp_program& program, const Schedule& schedule,
     table_ = {};
 }
 
-void* Frame::define(int index) {
-    const Register& place = registers[index];
-    void* lanesAt =
-        place.target != nullptr && lanes[Current] >= paddedLanes
-            ? place.target->address(*this)
-            : memory + place.slot + static_cast<size_t>(rowStep) * place.bytesPerRowStep;
-    values[index] = lanesAt;
-    return lanesAt;
+void Addressing::lookAhead(const Schedule& schedule, const afp_access& access, int level) {
+    const auto stepOf = [&](const Loop& loop) { return access.stride[loop.axis] * loop.step; };
+    if (level > 0) {
+        const Loop& loop = schedule.loops[level - 1];
+        const int64_t outer = level > 1 ? stepOf(schedule.loops[level - 2]) : 0;
+        ahead_ = {loop.axis, (loop.count - 1) * loop.step, stepOf(loop),
+                  outer - (loop.count - 1) * stepOf(loop)};
+    }
 }
 
 }  // namespace anyfire::cpu

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cpu/program/frame.hpp"
+#include "cpu/simd/prefetch.hpp"
 
 namespace anyfire::cpu {
 
@@ -53,6 +54,25 @@ class Addressing {
 
     std::byte* address(const Frame& frame) const { return element(frame, start(frame)); }
 
+    /// Where the tile will be after the next step of the loop that was given to lookAhead. It is a
+    /// guess, only fit to prefetch from.
+    const std::byte* nextAddress(const Frame& frame) const {
+        const bool isLast = frame.coordinate[ahead_.axis] == ahead_.lastCoordinate;
+        return element(frame, start(frame) + (isLast ? ahead_.turn : ahead_.step));
+    }
+
+    void lookAhead(const Schedule& schedule, const afp_access& access, int level);
+
+    /// Fetches the lines that the next tile shares with others, which a stream cannot write whole.
+    void prefetchEdges(const Frame& frame) const {
+        const std::byte* begin = nextAddress(frame);
+        for (const std::byte* edge : {begin, begin + frame.lanes[Current] * elementBytes_}) {
+            if (reinterpret_cast<uintptr_t>(edge) % cacheLine != 0) {
+                __builtin_prefetch(edge, 1);
+            }
+        }
+    }
+
     /// Covers the first `lanes` lanes of the tile, in order.
     template <class Visit>
     void forEachPiece(const Frame& frame, size_t lanes, Visit visit) const {
@@ -84,6 +104,13 @@ class Addressing {
         int64_t offset;
     };
 
+    struct Ahead {
+        int axis = 0;
+        int64_t lastCoordinate = 0;
+        int64_t step = 0;
+        int64_t turn = 0;  ///< from the loop's last step to the first of its next round
+    };
+
     void tabulate(const afp_program& program, const Schedule& schedule, const afp_access& access);
 
     size_t lanesBeforeWrap(const Frame& frame) const {
@@ -112,6 +139,7 @@ class Addressing {
     size_t sliceLanes_;
     std::vector<Term> terms_;
     Term cut_;
+    Ahead ahead_;
     bool dense_ = false;
 
     // A full tile, as runs with one stride, or as a table where those would be too short.
@@ -119,5 +147,15 @@ class Addressing {
     std::vector<Run> runs_;
     std::vector<int64_t> table_;
 };
+
+inline void* Frame::define(int index) {
+    const Register& place = registers[index];
+    void* lanesAt =
+        place.target != nullptr && lanes[Current] >= paddedLanes
+            ? place.target->address(*this)
+            : memory + place.slot + static_cast<size_t>(rowStep) * place.bytesPerRowStep;
+    values[index] = lanesAt;
+    return lanesAt;
+}
 
 }  // namespace anyfire::cpu

@@ -1,6 +1,7 @@
 // Shares a plan's work among threads.
 #include <cstring>
 #include <thread>
+#include <utility>
 
 #include "cpu/program/plan.hpp"
 #include "cpu/program/walker.hpp"
@@ -72,10 +73,11 @@ void runSplitReductions(const Plan& plan, const afp_arguments& arguments) {
     walkTasks(plan, arguments, Tasks(rows, nanosecondsToCopy(allBytes)), joinParts);
 }
 
-/// Hands a value from each task to the next. The tasks must be begun in order.
+/// Lets tasks take turns, in order, at some shared state. The tasks must be begun in order.
 class Relay {
   public:
-    uint64_t receive(int64_t task) const {
+    template <class Body>
+    void takeTurn(int64_t task, Body body) {
         constexpr int spinsBeforeYielding = 2000;
         for (int spins = 0; turn_.load(std::memory_order_acquire) != task;) {
             if (spins < spinsBeforeYielding) {
@@ -84,46 +86,43 @@ class Relay {
                 std::this_thread::yield();
             }
         }
-        return value_;
-    }
-
-    void send(int64_t task, uint64_t value) {
-        value_ = value;
+        body();
         turn_.store(task + 1, std::memory_order_release);
     }
 
   private:
     alignas(64) std::atomic<int64_t> turn_ = 0;
-    uint64_t value_ = 0;
 };
 
 /// Each part is read twice, but the second time from the cache.
 void runSplitScan(const Plan& plan, const afp_arguments& arguments, const Tasks& tasks) {
     const ScanState& scan = *plan.scan;
+    const size_t mostRows = plan.schedule.rowsIn(plan.schedule.lanes());
+    const HostMemory running = allocateHost(mostRows * scan.elementBytes);
     Relay relay;
     walkTasks(plan, arguments, tasks, [&](Walker& walker, int64_t task, int64_t) {
         const int64_t part = task % plan.parts;
-        void* total = walker.frame().at<void>(scan.totals);
-        bool& restarted = *walker.frame().at<bool>(scan.restarted);
+        Frame& frame = walker.frame();
         walker.moveTo(task / plan.parts);
-        std::memset(total, 0, sizeof(uint64_t));
-        scan.kernels->clear(total, 1);
+        const size_t rows = plan.schedule.rowsIn(frame.lanes[Current]);
+        void* totals = frame.at<void>(scan.totals);
+        void* partTotals = frame.at<void>(scan.partTotals);
+        bool& restarted = *frame.at<bool>(scan.restarted);
+        scan.kernels->clear(totals, rows);
         restarted = false;
         walker.runPart(scan.preview, part);
+        std::memcpy(partTotals, totals, rows * scan.elementBytes);
 
-        uint64_t before = relay.receive(task);
-        if (part == 0) {
-            scan.kernels->clear(&before, 1);
-        }
-        uint64_t after = before;
-        if (restarted) {
-            std::memcpy(&after, total, sizeof(after));
-        } else {
-            scan.kernels->merge(&after, total, nullptr, 1);
-        }
-        relay.send(task, after);
-
-        std::memcpy(total, &before, sizeof(before));
+        relay.takeTurn(task, [&] {
+            if (part == 0) {
+                scan.kernels->clear(running.get(), rows);
+            }
+            std::memcpy(totals, running.get(), rows * scan.elementBytes);
+            if (restarted) {
+                scan.kernels->clear(running.get(), rows);
+            }
+            scan.kernels->merge(running.get(), partTotals, nullptr, rows);
+        });
         walker.runPart(plan.rowPasses[0], part);
     });
 }
@@ -132,14 +131,15 @@ void runCompaction(const Plan& plan, const afp_arguments& arguments) {
     const CompactionState& state = *plan.compaction;
     const size_t elementBytes = state.target->elementBytes();
     Relay relay;
+    uint64_t written = 0;
     const auto compact = [&](Walker& walker, int64_t part, int64_t) {
         Frame& frame = walker.frame();
         size_t& count = *frame.at<size_t>(state.count);
         count = 0;
         walker.runPart(plan.rowPasses[0], part);
-        const uint64_t before = relay.receive(part);
+        uint64_t before = 0;
+        relay.takeTurn(part, [&] { before = std::exchange(written, written + count); });
         const uint64_t after = before + count;
-        relay.send(part, after);
 
         void* target = state.target->address(frame) + before * elementBytes;
         if (plan.streams) {
@@ -232,7 +232,7 @@ void execute(const Plan& plan, const afp_arguments& arguments) {
         runSplitReductions(plan, arguments);
     } else {
         const Tasks tasks = Tasks(plan.schedule.keptSteps * plan.parts, plan.nanoseconds).inOrder();
-        if (tasks.workers() > static_cast<size_t>(plan.schedule.keptSteps)) {
+        if (tasks.workers() >= 2 * static_cast<size_t>(plan.schedule.keptSteps)) {
             runSplitScan(plan, arguments, tasks);
         } else {
             runWholeRows(plan, arguments);

@@ -39,7 +39,7 @@ struct Frame {
     std::byte* privateBins = nullptr;
     bool sharesTarget = false;
 
-    /// Gives the register a place, to which its lanes must then be written.
+    /// Gives the register a place, to which its lanes must then be written. In addressing.hpp.
     void* define(int index);
 
     template <class T>

@@ -32,8 +32,18 @@ class Lowering {
     }
 
   private:
-    PassBuilder rowPass(std::vector<bool> wantedLater = {}) {
-        return {program_, plan_, shared_, schedule_.innermostLevel(), std::move(wantedLater)};
+    PassBuilder rowPass() {
+        const int level = schedule_.innermostLevel();
+        return {program_, plan_, shared_, {schedule_, level, level}};
+    }
+
+    /// The later passes along a row find it in the cache, and use their time to fetch the next row.
+    PassBuilder stagePass(int pass, int passes) {
+        return {program_,
+                plan_,
+                shared_,
+                {schedule_, schedule_.innermostLevel(), pass > 0 ? schedule_.keptLoops : 0,
+                 pass + 1 < passes ? wantedAfter(pass) : std::vector<bool>()}};
     }
 
     afp_type sinkType() const { return program_.values[sink_.value].type; }
@@ -89,14 +99,14 @@ class Lowering {
             passes = std::max(passes, passOf(program_.sinks[index]) + 1);
         }
         for (int pass = 0; pass < passes; ++pass) {
-            PassBuilder builder =
-                rowPass(pass + 1 < passes ? wantedAfter(pass) : std::vector<bool>());
+            PassBuilder builder = passes > 1 ? stagePass(pass, passes) : rowPass();
             std::vector<const Reduction*> reductions = addSinks(builder, pass);
             plan_.rowPasses.push_back(builder.finish());
             plan_.rowPasses.back().reductions = std::move(reductions);
         }
         if (reducingPasses_ > 0) {
-            PassBuilder builder(program_, plan_, shared_, schedule_.keptLoops);
+            PassBuilder builder(program_, plan_, shared_,
+                                {plan_.epilogueSchedule, schedule_.keptLoops});
             addSinks(builder, AFP_NONE);
             plan_.epilogue = builder.finish();
         }
@@ -152,7 +162,7 @@ class Lowering {
 
     const Reduction* addReduction(PassBuilder& builder, int id) {
         const afp_value& reduce = program_.values[id];
-        const Shape shape = schedule_.lanesAlongRow ? Uniform : schedule_.tileShape();
+        const Shape shape = schedule_.tiling == Tiling::AlongRow ? Uniform : schedule_.tileShape();
         shared_.reduced[id] = addRegister(plan_, reduce.type, shape, schedule_.keptLoops);
         int position = AFP_NONE;
         for (int other = id + 1; other < program_.value_count; ++other) {
@@ -177,13 +187,22 @@ class Lowering {
         return reduction;
     }
 
+    ScanKernel scanKernel(const Combiners& kernels) const {
+        switch (schedule_.tiling) {
+            case Tiling::AlongRow: return kernels.scanAlong;
+            case Tiling::Interleaved: return kernels.scanInterleaved;
+            case Tiling::WholeRows: return kernels.scanWholeRows;
+            default: return kernels.scanAcross;
+        }
+    }
+
     int addScan(PassBuilder& builder) {
         const ScanState& state = *plan_.scan;
         const int values = builder.lanesOf(sink_.value);
         const int flags = builder.lanesOf(sink_.flag);
         const int result = builder.addTileRegister(sinkType());
-        const auto kernel =
-            schedule_.lanesAlongRow ? state.kernels->scanAlong : state.kernels->scanAcross;
+        const size_t slice = schedule_.sliceLanes;
+        const ScanKernel kernel = scanKernel(*state.kernels);
         const auto scan = [=, totals = state.totals, restarted = state.restarted,
                            countTrue = byteKernels().countTrue,
                            exclusive = sink_.kind == AFP_SCAN_EXCLUSIVE](Frame& frame) {
@@ -194,21 +213,24 @@ class Lowering {
             if (restarts != nullptr) {
                 *frame.at<bool>(restarted) = true;
             }
-            kernel(frame.define(result), frame.at<void>(totals), frame.values[values], restarts,
-                   exclusive, frame.lanes[Current]);
+            kernel({frame.define(result), frame.at<void>(totals), frame.values[values], restarts,
+                    exclusive, slice, frame.lanes[Current]});
         };
         builder.addToEveryStep(makeInstruction(scan), {values, flags}, {result});
         return result;
     }
 
     void lowerScan() {
-        plan_.scan = {&combinersFor(sink_.combiner, sinkType()),
-                      plan_.layout.reserve(tileBytes(schedule_.lanes(), afp_size_of(sinkType()))),
+        const size_t bytes = tileBytes(schedule_.lanes(), afp_size_of(sinkType()));
+        plan_.scan = {&combinersFor(sink_.combiner, sinkType()), afp_size_of(sinkType()),
+                      plan_.layout.reserve(bytes), plan_.layout.reserve(bytes),
                       plan_.layout.reserveTag()};
+        const std::vector<bool> wantsPrefetch = shared_.wantsPrefetch;
         PassBuilder builder = rowPass();
         builder.store(program_.accesses[sink_.access], addScan(builder));
         plan_.rowPasses.push_back(builder.finish());
         if (plan_.parts > 1) {
+            shared_.wantsPrefetch = wantsPrefetch;
             PassBuilder preview = rowPass();
             addScan(preview);
             plan_.scan->preview = preview.finish();

@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "cpu/program/transfers.hpp"
 #include "support/failure.hpp"
 #include "system/text.hpp"
 
@@ -25,22 +24,23 @@ int addRegister(Plan& plan, afp_type type, Shape shape, int level) {
     return static_cast<int>(plan.registers.size()) - 1;
 }
 
-PassBuilder::PassBuilder(const afp_program& program, Plan& plan, SharedValues& shared, int level,
-                         std::vector<bool> wantedLater)
+PassBuilder::PassBuilder(const afp_program& program, Plan& plan, SharedValues& shared,
+                         PassOptions options)
     : program_(program),
       plan_(plan),
-      schedule_(plan.schedule),
+      schedule_(options.schedule),
       shared_(shared),
-      level_(level),
-      wantedLater_(std::move(wantedLater)),
-      registerOf_(shared.reduced) {}
+      level_(options.level),
+      prefetchLevel_(options.prefetchLevel),
+      wantedLater_(std::move(options.wantedLater)),
+      registerOf_(program.value_count, AFP_NONE) {}
 
 int PassBuilder::value(int id) {
     if (id == AFP_NONE) {
         return AFP_NONE;
     }
     if (registerOf_[id] == AFP_NONE) {
-        if (shared_.kept[id] != AFP_NONE && level_ == schedule_.innermostLevel()) {
+        if (shared_.kept[id] != AFP_NONE && &schedule_ == &plan_.schedule) {
             registerOf_[id] = recall(shared_.kept[id]);
         } else {
             registerOf_[id] = compute(id);
@@ -64,6 +64,8 @@ int PassBuilder::compute(int id) {
         case AFP_LOAD: return load(node);
         case AFP_RANDOM: return random(node);
         case AFP_CARRY: return carry(node);
+        case AFP_REDUCE:
+        case AFP_POSITION: return reduced(id);
         case AFP_BITCAST: return value(node.operands[0]);
         case AFP_CAST:
             return cast(value(node.operands[0]), program_.values[node.operands[0]].type, node.type);
@@ -76,13 +78,25 @@ int PassBuilder::compute(int id) {
                 }
             }
             if (node.kind == AFP_SELECT) {
-                return map(selectKernel(afp_size_of(node.type)), node.type, std::move(reads));
+                return map(selectKernel(afp_size_of(node.type)), {AFP_SELECT, node.type, node.type},
+                           std::move(reads));
             }
             return apply(static_cast<afp_op>(node.code), program_.values[node.operands[0]].type,
                          node.type, std::move(reads));
         }
         default: refuse("value kind", node.kind, node.type);
     }
+}
+
+int PassBuilder::reduced(int id) {
+    const int source = shared_.reduced[id];
+    if (!schedule_.packsRows()) {
+        return source;
+    }
+    const afp_type type = program_.values[id].type;
+    const Shape shape = schedule_.tiling == Tiling::Interleaved ? Full : Current;
+    const int result = addRegister(plan_, type, shape, schedule_.keptLoops);
+    return emit(result, makeExpansion(schedule_, result, source, afp_size_of(type)), {source});
 }
 
 void PassBuilder::keepIfWanted(int id, int result) {
@@ -109,7 +123,7 @@ int PassBuilder::recall(int kept) {
     return emit(result, makeInstruction([result](Frame& frame) { frame.define(result); }), {});
 }
 
-const Addressing* PassBuilder::addressing(const afp_access& access) {
+Addressing* PassBuilder::addressing(const afp_access& access) {
     return &plan_.addressings.emplace_back(program_, schedule_, access);
 }
 
@@ -140,8 +154,8 @@ void PassBuilder::addToEveryStep(InstructionPointer instruction, std::vector<int
     steps_.push_back({std::move(instruction), level_, std::move(reads), std::move(writes)});
 }
 
-int PassBuilder::map(MapKernel kernel, afp_type type, std::vector<int> reads) {
-    const int result = addResult(type, reads);
+int PassBuilder::map(MapKernel kernel, const Step::Work& work, std::vector<int> reads) {
+    const int result = addResult(work.type, reads);
     const Shape shape = plan_.registers[result].shape;
     std::array<int, 3> from{};
     std::array<bool, 3> uniform{};
@@ -155,7 +169,9 @@ int PassBuilder::map(MapKernel kernel, afp_type type, std::vector<int> reads) {
                                     {frame.values[from[2]], uniform[2]}};
         kernel(frame.define(result), operands, frame.lanes[shape]);
     };
-    return emit(result, makeInstruction(run), std::move(reads));
+    emit(result, makeInstruction(run), std::move(reads));
+    steps_.back().work = work;
+    return result;
 }
 
 int PassBuilder::apply(afp_op op, afp_type operandType, afp_type type, std::vector<int> reads) {
@@ -163,10 +179,7 @@ int PassBuilder::apply(afp_op op, afp_type operandType, afp_type type, std::vect
     if (kernel == nullptr) {
         refuse("operation", op, operandType);
     }
-    const int result = map(kernel, type, std::move(reads));
-    steps_.back().op = op;
-    steps_.back().operandType = operandType;
-    return result;
+    return map(kernel, {AFP_APPLY, operandType, type, op}, std::move(reads));
 }
 
 int PassBuilder::cast(int source, afp_type from, afp_type to) {
@@ -182,7 +195,7 @@ int PassBuilder::cast(int source, afp_type from, afp_type to) {
     if (kernel == nullptr) {
         refuse("a cast to type", to, from);
     }
-    return map(kernel, to, {source});
+    return map(kernel, {AFP_CAST, from, to}, {source});
 }
 
 int PassBuilder::spread(int source) {
@@ -235,7 +248,13 @@ int PassBuilder::load(const afp_value& load) {
         request.indexIsWide = lanes.indexIsWide;
         request.guard = spread(request.guard);
     } else {
-        request.from = addressing(access);
+        Addressing* from = addressing(access);
+        request.from = from;
+        request.prefetches = prefetchLevel_ > 0 && shared_.wantsPrefetch[load.slot];
+        if (request.prefetches) {
+            shared_.wantsPrefetch[load.slot] = false;
+            from->lookAhead(schedule_, access, std::min(prefetchLevel_, from->level()));
+        }
         request.indexIsWide =
             request.index != AFP_NONE && program_.values[load.operands[0]].type == AFP_S64;
         request.guardIsUniform =
@@ -260,6 +279,9 @@ int PassBuilder::load(const afp_value& load) {
     request.inPlace = request.from->isDense() && !reused;
     emit(request.result, makeLoad(request), reads);
     steps_.back().seldomWrites = request.inPlace;
+    if (request.prefetches && request.from->isDense()) {
+        steps_.back().prefetches = request.from;
+    }
     return request.result;
 }
 
@@ -301,11 +323,13 @@ int PassBuilder::carry(const afp_value& carry) {
 }
 
 void PassBuilder::store(const afp_access& access, int source) {
-    const Addressing* to = addressing(access);
+    Addressing* to = addressing(access);
+    to->lookAhead(schedule_, access, to->level());
     if (to->shape() != Uniform) {
         source = spread(source);
     }
-    const bool streams = plan_.streams && level_ == schedule_.innermostLevel();
+    const bool streams =
+        plan_.streams && (&schedule_ == &plan_.schedule || schedule_.rowSteps == 1);
     Register& place = plan_.registers[source];
     const int level = std::max(to->level(), place.level);
     if (to->isDense() && !streams && place.shape == Current && place.level == level &&
@@ -313,6 +337,7 @@ void PassBuilder::store(const afp_access& access, int source) {
         place.target = to;
     }
     steps_.push_back({makeStore(to, source, streams), level, {source}});
+    steps_.back().streamsTo = streams && to->isDense() ? to : nullptr;
 }
 
 Pass PassBuilder::finish() {

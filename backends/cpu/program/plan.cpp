@@ -1,6 +1,7 @@
 #include "cpu/program/plan.hpp"
 
 #include "cpu/program/lowering.hpp"
+#include "cpu/workers.hpp"
 
 namespace anyfire::cpu {
 namespace {
@@ -73,16 +74,21 @@ void splitRows(const afp_program& program, Plan& plan) {
     const afp_sink_kind sink = program.sinks[0].kind;
     const bool scans = sink == AFP_SCAN_INCLUSIVE || sink == AFP_SCAN_EXCLUSIVE;
 
+    const bool alongRow = schedule.tiling == Tiling::AlongRow;
+    // Parts hand on whether a scan restarted in them only for a single row.
+    const bool splitsScan =
+        scans && !scansInSequence(program) && (alongRow || program.sinks[0].flag == AFP_NONE);
+
     plan.partSteps = schedule.rowSteps;
-    if (sink == AFP_COMPACT || (scans && schedule.lanesAlongRow && schedule.keptSteps < 16)) {
+    if (sink == AFP_COMPACT || (splitsScan && schedule.keptSteps < enoughRows)) {
         // Small enough to wait in L2 for the parts before it.
         constexpr int64_t partBytes = int64_t{128} * 1024;
         plan.partSteps = stepsFor(partBytes / static_cast<int64_t>(widestElement(program)));
     } else if (!scans && schedule.keptSteps < enoughRows &&
                (program.features & (AFP_FEATURE_STAGES | AFP_FEATURE_CARRY)) == 0) {
         // A part's result is a whole tile if the lanes are not along the row, so those are fewer.
-        const int64_t tasks = schedule.lanesAlongRow ? 256 : 128;
-        const int64_t shortest = schedule.lanesAlongRow ? stepsFor(4096) : 16;
+        const int64_t tasks = alongRow ? 256 : 128;
+        const int64_t shortest = alongRow ? stepsFor(4096) : 16;
         plan.partSteps =
             std::max(shortest, divideRoundingUp(schedule.rowSteps, tasks / schedule.keptSteps));
     }
@@ -90,27 +96,56 @@ void splitRows(const afp_program& program, Plan& plan) {
     plan.parts = divideRoundingUp(schedule.rowSteps, plan.partSteps);
 }
 
-/// Rows of a staged program are walked several times, so tiles across them are narrow.
-size_t firstChoiceOfLanes(const afp_program& program) {
-    const size_t lanes = mostLanes(program);
-    const bool revisits = (program.features & (AFP_FEATURE_STAGES | AFP_FEATURE_CARRY)) != 0;
-    const bool scans = (program.features & AFP_FEATURE_SCAN) != 0;
-    if (!revisits && !scans) {
-        return lanes;
-    }
-    // These rows cannot be split, so there must be tiles enough for the threads.
+/// Rows of a staged program are walked several times and cannot be split, so tiles across them must
+/// fit the cache and be many.
+size_t lanesForStages(const afp_program& program) {
     constexpr int64_t enoughTiles = 16;
-    for (size_t narrower = lanes; narrower > fewestLanes; narrower /= 2) {
-        const Schedule schedule = makeSchedule(program, narrower);
+    for (size_t lanes = mostLanes(program); lanes > fewestLanes; lanes /= 2) {
+        const Schedule schedule = makeSchedule(program, lanes);
         const int64_t bytes =
             schedule.rowSteps * static_cast<int64_t>(schedule.lanes() * widestElement(program));
-        const bool fits =
-            (program.features & AFP_FEATURE_STAGES) == 0 || 4 * bytes <= cachedRowBytes;
-        if (schedule.lanesAlongRow || (schedule.keptSteps >= enoughTiles && fits)) {
-            return narrower;
+        if (schedule.tiling != Tiling::AcrossRows ||
+            (schedule.keptSteps >= enoughTiles && 4 * bytes <= cachedRowBytes)) {
+            return lanes;
         }
     }
     return fewestLanes;
+}
+
+/// For rows that are walked side by side from end to end: the width that gives each thread the same
+/// work. No result depends on it.
+size_t lanesForThreads(const afp_program& program) {
+    const size_t widest = mostLanes(program);
+    const Schedule first = makeSchedule(program, widest);
+    const auto threads = static_cast<int64_t>(threadCount());
+    constexpr int64_t plentyOfRounds = 8;
+    if (first.tiling != Tiling::AcrossRows || first.lanes() <= fewestLanes ||
+        first.keptSteps >= plentyOfRounds * threads) {
+        return widest;
+    }
+    constexpr size_t overheadInLanes = 64;
+    const auto costOf = [&](const Schedule& schedule) {
+        const auto rounds = static_cast<size_t>(divideRoundingUp(schedule.keptSteps, threads));
+        return rounds * (schedule.lanes() + overheadInLanes);
+    };
+    size_t best = widest;
+    size_t leastCost = costOf(first);
+    for (size_t lanes = widest; lanes >= fewestLanes; lanes -= overheadInLanes) {
+        const Schedule schedule = makeSchedule(program, lanes);
+        if (schedule.tiling == Tiling::AcrossRows && costOf(schedule) < leastCost) {
+            best = lanes;
+            leastCost = costOf(schedule);
+        }
+    }
+    return best;
+}
+
+size_t firstChoiceOfLanes(const afp_program& program) {
+    if ((program.features & AFP_FEATURE_STAGES) != 0) {
+        return lanesForStages(program);
+    }
+    const bool walksRows = (program.features & (AFP_FEATURE_SCAN | AFP_FEATURE_CARRY)) != 0;
+    return walksRows ? lanesForThreads(program) : mostLanes(program);
 }
 
 }  // namespace
@@ -119,11 +154,12 @@ std::unique_ptr<Plan> makePlan(const afp_program& program) {
     for (size_t lanes = firstChoiceOfLanes(program);; lanes /= 2) {
         auto plan = std::make_unique<Plan>();
         plan->schedule = makeSchedule(program, lanes);
+        plan->epilogueSchedule = plan->schedule.oncePerRow();
         plan->points = pointsAlong(program, allAxes);
         plan->streams = storedBytes(program) >= streamedBytes;
         splitRows(program, *plan);
         lower(program, *plan);
-        if (plan->busyBytes <= mostBusyBytes || lanes <= fewestLanes) {
+        if (plan->busyBytes <= mostBusyBytes || lanes < 2 * fewestLanes) {
             plan->nanoseconds = guessNanoseconds(program, *plan);
             return plan;
         }

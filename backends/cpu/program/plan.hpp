@@ -20,8 +20,10 @@ struct Pass {
 
 struct ScanState {
     const Combiners* kernels;
+    size_t elementBytes;
     size_t totals;
-    size_t restarted;  ///< a bool: whether a flag was true since this was last cleared
+    size_t partTotals;  ///< room to set the totals aside
+    size_t restarted;   ///< a bool: whether a flag was true since this was last cleared
     /// The scan without its store, which finds what a part of a row hands on.
     Pass preview;
 };
@@ -42,6 +44,7 @@ struct ScatterState {
 
 struct Plan {
     Schedule schedule;
+    Schedule epilogueSchedule;
     FrameLayout layout;
     std::vector<Register> registers;
     size_t valuesOffset = 0;

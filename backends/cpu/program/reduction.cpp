@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 
 #include "support/failure.hpp"
 #include "system/text.hpp"
@@ -26,13 +27,14 @@ const Combiners& combinersFor(afp_combiner combiner, afp_type type) {
 Reduction::Reduction(const afp_program& program, const Schedule& schedule, const afp_value& value,
                      int result, int position, FrameLayout& layout)
     : kernels_(combinersFor(static_cast<afp_combiner>(value.code), value.type)),
+      schedule_(schedule),
       elementBytes_(afp_size_of(value.type)),
-      alongRow_(schedule.lanesAlongRow),
       ranked_(position != AFP_NONE),
       result_(result),
       position_(position),
-      mostResults_(alongRow_ ? 1 : schedule.lanes()),
-      tierBytes_(alongRow_ ? foldBytes : tileBytes(mostResults_, elementBytes_)) {
+      mostResults_(schedule.rowsIn(schedule.lanes())),
+      tierBytes_(schedule.tiling == Tiling::AlongRow ? foldBytes
+                                                     : tileBytes(schedule.lanes(), elementBytes_)) {
     if (value.code == AFP_SUM && (value.type == AFP_F32 || value.type == AFP_F64)) {
         for (int64_t reach = additionsPerTier; reach < schedule.rowSteps;
              reach *= additionsPerTier) {
@@ -42,7 +44,7 @@ Reduction::Reduction(const afp_program& program, const Schedule& schedule, const
     totals_ = layout.reserve(tierBytes_ * static_cast<size_t>(tiers_));
     additions_ = layout.reserve(sizeof(int64_t));
     if (ranked_) {
-        positions_ = layout.reserve(tileBytes(mostResults_, sizeof(uint32_t)));
+        positions_ = layout.reserve(tileBytes(schedule.lanes(), sizeof(uint32_t)));
     }
     int64_t stride = 1;
     for (int axis = program.row_begin; axis < program.row_end; ++axis) {
@@ -56,11 +58,16 @@ std::byte* Reduction::totals(const Frame& frame, int tier) const {
 }
 
 size_t Reduction::totalLanes(const Frame& frame) const {
-    return alongRow_ ? foldBytes / elementBytes_ : frame.lanes[Current];
+    switch (schedule_.tiling) {
+        case Tiling::AlongRow: return foldBytes / elementBytes_;
+        case Tiling::Interleaved: return schedule_.lanes();
+        case Tiling::WholeRows: return 0;
+        default: return frame.lanes[Current];
+    }
 }
 
 size_t Reduction::resultLanes(const Frame& frame) const {
-    return alongRow_ ? 1 : frame.lanes[Current];
+    return schedule_.rowsIn(frame.lanes[Current]);
 }
 
 uint32_t Reduction::placeInRow(const Frame& frame) const {
@@ -77,19 +84,21 @@ void Reduction::begin(Frame& frame) const {
     }
     *frame.at<int64_t>(additions_) = 0;
     if (ranked_) {
-        std::fill_n(frame.at<uint32_t>(positions_), resultLanes(frame), noPosition);
+        std::fill_n(frame.at<uint32_t>(positions_), totalLanes(frame), noPosition);
     }
 }
 
 void Reduction::add(Frame& frame, const void* values, const void* factors) const {
     const size_t lanes = frame.lanes[Current];
-    if (!ranked_) {
-        (alongRow_ ? kernels_.fold : kernels_.merge)(totals(frame, 0), values, factors, lanes);
+    const bool alongRow = schedule_.tiling == Tiling::AlongRow;
+    auto* positions = ranked_ ? frame.at<uint32_t>(positions_) : nullptr;
+    if (schedule_.tiling == Tiling::WholeRows) {
+        kernels_.foldRows(totals(frame, 0), positions, values, factors, schedule_.sliceLanes,
+                          lanes);
+    } else if (!ranked_) {
+        (alongRow ? kernels_.fold : kernels_.merge)(totals(frame, 0), values, factors, lanes);
         carryUp(frame);
-        return;
-    }
-    auto* positions = frame.at<uint32_t>(positions_);
-    if (alongRow_) {
+    } else if (alongRow) {
         kernels_.foldRanked(totals(frame, 0), positions, values, placeInRow(frame), lanes);
     } else {
         kernels_.mergeRanked(totals(frame, 0), positions, values, nullptr, placeInRow(frame),
@@ -106,13 +115,37 @@ void Reduction::carryUp(Frame& frame) const {
     }
 }
 
+/// Leaves the rows' results in the first slice.
+void Reduction::joinSlices(Frame& frame, std::byte* totals) const {
+    const size_t slice = schedule_.sliceLanes;
+    auto* positions = frame.at<uint32_t>(positions_);
+    for (size_t step = 1; ranked_ && step < schedule_.height; ++step) {
+        // So far, each lane has had the place of its tile's first slice.
+        for (uint32_t& position : std::span(positions + step * slice, slice)) {
+            position += position != noPosition ? static_cast<uint32_t>(step) : 0;
+        }
+    }
+    for (size_t left = schedule_.height; left > 1;) {
+        const size_t lanes = left / 2 * slice;
+        left -= left / 2;
+        const std::byte* upper = totals + left * slice * elementBytes_;
+        if (ranked_) {
+            kernels_.mergeRanked(totals, positions, upper, positions + left * slice, 0, lanes);
+        } else {
+            kernels_.merge(totals, upper, nullptr, lanes);
+        }
+    }
+}
+
 std::byte* Reduction::settle(Frame& frame) const {
     for (int tier = 0; tier + 1 < tiers_; ++tier) {
         kernels_.merge(totals(frame, tier + 1), totals(frame, tier), nullptr, totalLanes(frame));
     }
     std::byte* results = totals(frame, tiers_ - 1);
-    if (alongRow_ && !ranked_) {
+    if (schedule_.tiling == Tiling::AlongRow && !ranked_) {
         kernels_.collapse(results);
+    } else if (schedule_.tiling == Tiling::Interleaved) {
+        joinSlices(frame, results);
     }
     return results;
 }
@@ -121,7 +154,9 @@ void Reduction::finish(Frame& frame) const {
     frame.values[result_] = settle(frame);
     if (ranked_) {
         auto* positions = frame.at<uint32_t>(positions_);
-        std::replace(positions, positions + resultLanes(frame), noPosition, 0U);
+        for (uint32_t& position : std::span(positions, resultLanes(frame))) {
+            position = position != noPosition ? position : 0;
+        }
         frame.values[position_] = positions;
     }
 }

@@ -31,11 +31,12 @@ class Reduction {
     size_t resultLanes(const Frame& frame) const;
     uint32_t placeInRow(const Frame& frame) const;
     void carryUp(Frame& frame) const;
+    void joinSlices(Frame& frame, std::byte* totals) const;
     std::byte* settle(Frame& frame) const;
 
     const Combiners& kernels_;
+    const Schedule& schedule_;
     size_t elementBytes_;
-    bool alongRow_;
     bool ranked_;
     int result_;
     int position_;

@@ -20,11 +20,19 @@ struct Loop {
     int64_t count;
 };
 
-/// A tile is some whole axes and a piece of one more, laid out densely in that order. They are all
-/// row axes or all kept ones.
+/// How a tile's lanes fall on the rows.
+enum class Tiling {
+    AcrossRows,   ///< each lane has a row of its own; also where there are no rows
+    AlongRow,     ///< all lanes lie in one row
+    Interleaved,  ///< each slice takes one step along the same few rows
+    WholeRows     ///< each slice is a short row
+};
+
+/// A tile is some whole axes, which make a slice, and a piece of one more, laid out densely in that
+/// order.
 struct Schedule {
     uint32_t rowAxes = 0;
-    bool lanesAlongRow = false;
+    Tiling tiling = Tiling::AcrossRows;
 
     std::vector<int> wholeAxes;
     int cutAxis = AFP_NONE;
@@ -43,6 +51,13 @@ struct Schedule {
     Shape tileShape() const { return tileAxes != 0 ? Current : Uniform; }
     Shape shapeOf(uint32_t axes) const;
 
+    /// Whether a tile has several rows, and several lanes in each.
+    bool packsRows() const { return tiling == Tiling::Interleaved || tiling == Tiling::WholeRows; }
+    /// How many rows a tile of this many lanes has.
+    size_t rowsIn(size_t lanes) const;
+    /// The same loops, over tiles that have one lane for each row.
+    Schedule oncePerRow() const;
+
     /// How many loops must enclose a value that varies along these axes.
     int levelOf(uint32_t axes) const;
     int innermostLevel() const { return static_cast<int>(loops.size()); }
@@ -59,6 +74,10 @@ uint32_t axesOf(const afp_program& program, const afp_access& access);
 int64_t pointsAlong(const afp_program& program, uint32_t axes);
 
 inline constexpr uint32_t allAxes = ~0U;
+
+/// Whether it is a scan that must go point by point: a product of part of a row could overflow
+/// where the running one does not.
+bool scansInSequence(const afp_program& program);
 
 bool isCostly(const afp_value& value);
 

@@ -16,7 +16,12 @@ struct LoadRequest {
     bool guardIsUniform;
     /// Whether dense lanes are used where they lie, rather than copied into the frame.
     bool inPlace;
+    bool prefetches;
 };
+
+/// By access: the loads that are too large to be in a core's cache, and that no other load walks
+/// just ahead of, as happens in a stencil.
+std::vector<bool> accessesWorthPrefetching(const afp_program& program);
 
 /// The index is uniform.
 InstructionPointer makeLoad(const LoadRequest& request);
@@ -27,6 +32,10 @@ InstructionPointer makeGather(const LoadRequest& request);
 /// For an access that Schedule::isTransposed: reads ahead along the innermost loop.
 InstructionPointer makePanelLoad(const LoadRequest& request, const afp_access& access,
                                  const Schedule& schedule, FrameLayout& layout);
+
+/// Where a tile packs rows: copies each row's one lane of `source` to all the lanes of that row.
+InstructionPointer makeExpansion(const Schedule& schedule, int result, int source,
+                                 size_t elementBytes);
 
 InstructionPointer makeCoordinate(const Addressing* numbers, int result, size_t elementBytes);
 

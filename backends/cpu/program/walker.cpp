@@ -86,7 +86,14 @@ void Walker::runPart(const Pass& pass, int64_t part) {
 
 void Walker::runEpilogue() {
     frame_.rowStep = 0;
+    const size_t lanes = frame_.lanes[Current];
+    if (schedule_.packsRows()) {
+        frame_.lanes[Full] = plan_.epilogueSchedule.lanes();
+        frame_.lanes[Current] = schedule_.rowsIn(lanes);
+    }
     run(plan_.epilogue, changedLevel_);
+    frame_.lanes[Full] = schedule_.lanes();
+    frame_.lanes[Current] = lanes;
 }
 
 void Walker::runRows(int64_t first, int64_t end) {
@@ -97,7 +104,7 @@ void Walker::runRows(int64_t first, int64_t end) {
         }
         if (plan_.scan) {
             plan_.scan->kernels->clear(frame_.at<void>(plan_.scan->totals),
-                                       schedule_.lanesAlongRow ? 1 : frame_.lanes[Current]);
+                                       schedule_.rowsIn(frame_.lanes[Current]));
         }
         for (const Pass& pass : plan_.rowPasses) {
             for (const Reduction* reduction : pass.reductions) {
@@ -108,7 +115,9 @@ void Walker::runRows(int64_t first, int64_t end) {
                 reduction->finish(frame_);
             }
         }
-        runEpilogue();
+        if (!plan_.reductions.empty()) {
+            runEpilogue();
+        }
     }
 }
 

@@ -6,140 +6,213 @@
 #define HWY_TARGET_INCLUDE "cpu/simd/chain.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/simd/table-inl.hpp"
+#include "cpu/simd/links-inl.hpp"
+#include "cpu/simd/traffic-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace anyfire::cpu::HWY_NAMESPACE {
 namespace {
 
 #if HWY_TARGET == HWY_SCALAR
-const ChainKernels* findChain(afp_type) { return nullptr; }
+const ChainKernels* findChain(size_t) { return nullptr; }
 #else
-template <class T>
+bool isReal(afp_type type) { return type == AFP_F16 || type == AFP_F32 || type == AFP_F64; }
+
+bool isSigned(afp_type type) {
+    return type == AFP_B8 || type == AFP_S8 || type == AFP_S16 || type == AFP_S32 ||
+           type == AFP_S64;
+}
+
+template <class Word>
 struct Chain {
-    using D = ScalableTag<T>;
-    using V = Vec<D>;
-    // Eight vectors are as many as the calling conventions pass in registers.
-    using Code = void (*)(const Link*, const void* const*, size_t, V, V, V, V, V, V, V, V);
-    static constexpr size_t width = laneCount<D>;
-    static constexpr size_t groupLanes = 8 * width;
-    static_assert(groupLanes <= paddedLanes);
+    using L = Links<Word>;
+    using V = typename L::V;
+    using Signed = hwy::MakeSigned<Word>;
+    using Real = hwy::MakeFloat<Word>;
 
-    template <Source From>
-    class Input {
-      public:
-        HWY_INLINE Input(Link::Place place, const void* const* addresses, size_t offset) {
-            if constexpr (From == Source::Tile) {
-                data_ =
-                    static_cast<const char*>(addresses[place.index]) + (offset & place.offsetMask);
-            } else if constexpr (From == Source::Uniform) {
-                data_ = static_cast<const char*>(addresses[place.index]);
-            }
-        }
-
-        HWY_INLINE const T* data() const { return reinterpret_cast<const T*>(data_); }
-
-        HWY_INLINE V vector(size_t index, V previous) const {
-            if constexpr (From == Source::Tile) {
-                return LoadU(D(), data() + index * width);
-            } else if constexpr (From == Source::Uniform) {
-                return Set(D(), *data());
-            } else {
-                return previous;
-            }
-        }
-
-      private:
-        const char* data_ = nullptr;
-    };
-
-    template <class Op, class A, class B, class C>
-    static HWY_INLINE V applyTo(size_t index, V previous, A a, B b, C c) {
-        return Op::apply(D(), a.vector(index, previous), b.vector(index, previous),
-                         c.vector(index, previous));
+    template <class Action, Source... From>
+    static LinkCode codeOf() {
+        return reinterpret_cast<LinkCode>(&L::template operate<Action, From...>);
     }
 
-    template <class Op, Source A, Source B, Source C>
-    static void operate(const Link* link, const void* const* addresses, size_t offset, V v0, V v1,
-                        V v2, V v3, V v4, V v5, V v6, V v7) {
-        const Input<A> a(link->places[0], addresses, offset);
-        const Input<B> b(link->places[1], addresses, offset);
-        const Input<C> c(link->places[2], addresses, offset);
-        v0 = applyTo<Op>(0, v0, a, b, c);
-        v1 = applyTo<Op>(1, v1, a, b, c);
-        v2 = applyTo<Op>(2, v2, a, b, c);
-        v3 = applyTo<Op>(3, v3, a, b, c);
-        v4 = applyTo<Op>(4, v4, a, b, c);
-        v5 = applyTo<Op>(5, v5, a, b, c);
-        v6 = applyTo<Op>(6, v6, a, b, c);
-        v7 = applyTo<Op>(7, v7, a, b, c);
-        ++link;
-        reinterpret_cast<Code>(link->code)(link, addresses, offset, v0, v1, v2, v3, v4, v5, v6, v7);
-    }
-
-    template <class... Vectors>
-    static HWY_INLINE void storeAll(T* target, Vectors... vectors) {
-        ((StoreU(vectors, D(), target), target += width), ...);
-    }
-
-    template <bool Last>
-    static void store(const Link* link, const void* const* addresses, size_t offset, V v0, V v1,
-                      V v2, V v3, V v4, V v5, V v6, V v7) {
-        const Input<Source::Tile> target(link->places[0], addresses, offset);
-        storeAll(const_cast<T*>(target.data()), v0, v1, v2, v3, v4, v5, v6, v7);
-        if constexpr (!Last) {
-            ++link;
-            reinterpret_cast<Code>(link->code)(link, addresses, offset, v0, v1, v2, v3, v4, v5, v6,
-                                               v7);
-        }
-    }
-
-    static void run(const Link* links, const void* const* addresses, size_t lanes) {
-        const auto first = reinterpret_cast<Code>(links->code);
-        const V none = Zero(D());
-        for (size_t next = 0; next < lanes; next += groupLanes) {
-            const size_t offset = insideTile(next, groupLanes, lanes) * sizeof(T);
-            first(links, addresses, offset, none, none, none, none, none, none, none, none);
-        }
-        leaveVectorCode();
-    }
-
-    /// Turns the sources into template arguments, one operand at a time.
-    template <class Op, Source... Known>
-    static LinkCode specialise(const std::array<Source, 3>& sources) {
+    /// Turns the sources into template arguments, one operand at a time. To keep the code small,
+    /// only the commonest actions are made in forms that `Start` from memory alone.
+    template <class Action, bool Starts, Source... Known>
+    static LinkCode specialise(const Sources& sources) {
         constexpr size_t known = sizeof...(Known);
-        if constexpr (known == 3) {
-            return reinterpret_cast<LinkCode>(&operate<Op, Known...>);
-        } else if constexpr (known >= Op::arity) {
-            return specialise<Op, Known..., Source::Previous>(sources);
-        } else {
-            if constexpr (Op::arity > 1) {
-                if (sources[known] == Source::Uniform) {
-                    return specialise<Op, Known..., Source::Uniform>(sources);
-                }
+        if constexpr (known < Action::arity) {
+            switch (sources[known]) {
+                case Source::Tile:
+                    return specialise<Action, Starts, Known..., Source::Tile>(sources);
+                case Source::Uniform:
+                    return specialise<Action, Starts, Known..., Source::Uniform>(sources);
+                default: return specialise<Action, Starts, Known..., Source::Previous>(sources);
             }
-            return sources[known] == Source::Tile
-                       ? specialise<Op, Known..., Source::Tile>(sources)
-                       : specialise<Op, Known..., Source::Previous>(sources);
+        } else if constexpr (((Known == Source::Previous || (Starts && Known == Source::Tile)) ||
+                              ...)) {
+            return codeOf<Action, Known...>();
+        } else {
+            return nullptr;
         }
     }
 
-    template <afp_op... Ops>
-    static LinkCode among(afp_op op, const std::array<Source, 3>& sources) {
+    template <class T, afp_op Op>
+    static LinkCode row(const Sources& sources) {
+        constexpr bool starts =
+            std::is_same_v<T, Real> && (Op == AFP_OP_add || Op == AFP_OP_sub || Op == AFP_OP_mul);
+        return specialise<typename L::template TableRow<Operation<Op>, T>, starts>(sources);
+    }
+
+    template <class T, afp_op... Ops>
+    static LinkCode among(afp_op op, const Sources& sources) {
         LinkCode code = nullptr;
-        ((code = op == Ops ? specialise<Operation<Ops> >(sources) : code), ...);
+        ((code = op == Ops ? row<T, Ops>(sources) : code), ...);
         return code;
     }
 
     /// Operations that call a library gain nothing here, since a call spills every register.
-    static LinkCode operation(afp_op op, const std::array<Source, 3>& sources) {
-        if constexpr (std::is_same_v<T, float>) {
-            if (const LinkCode code = among<AFP_OP_exp, AFP_OP_log, AFP_OP_erf>(op, sources)) {
+    static LinkCode realOperation(afp_op op, const Sources& sources) {
+        if constexpr (std::is_same_v<Real, float>) {
+            if (const LinkCode code =
+                    among<float, AFP_OP_exp, AFP_OP_log, AFP_OP_erf>(op, sources)) {
                 return code;
             }
         }
-        return among<AFP_OP_add, AFP_OP_sub, AFP_OP_mul, AFP_OP_div, AFP_OP_fma, AFP_OP_min,
-                     AFP_OP_max, AFP_OP_neg, AFP_OP_abs, AFP_OP_sqrt, AFP_OP_rsqrt>(op, sources);
+        return among<Real, AFP_OP_add, AFP_OP_sub, AFP_OP_mul, AFP_OP_div, AFP_OP_fma, AFP_OP_min,
+                     AFP_OP_max, AFP_OP_neg, AFP_OP_abs, AFP_OP_sqrt, AFP_OP_rsqrt, AFP_OP_floor,
+                     AFP_OP_trunc, AFP_OP_isnan, AFP_OP_eq, AFP_OP_ne, AFP_OP_lt, AFP_OP_le>(
+            op, sources);
+    }
+
+    template <class T>
+    static LinkCode whereSignMatters(afp_op op, const Sources& sources) {
+        return among<T, AFP_OP_min, AFP_OP_max, AFP_OP_lt, AFP_OP_le, AFP_OP_shr>(op, sources);
+    }
+
+    static LinkCode operation(afp_op op, afp_type type, const Sources& sources) {
+        if (type == AFP_B8) {
+            return among<Word, AFP_OP_both, AFP_OP_either, AFP_OP_is_false>(op, sources);
+        }
+        if (afp_size_of(type) != sizeof(Word) || type == AFP_C32) {
+            return nullptr;
+        }
+        if (isReal(type)) {
+            return realOperation(op, sources);
+        }
+        if (const LinkCode code = isSigned(type) ? whereSignMatters<Signed>(op, sources)
+                                                 : whereSignMatters<Word>(op, sources)) {
+            return code;
+        }
+        return among<Word, AFP_OP_add, AFP_OP_sub, AFP_OP_mul, AFP_OP_bit_and, AFP_OP_bit_or,
+                     AFP_OP_bit_xor, AFP_OP_bit_not, AFP_OP_shl, AFP_OP_eq, AFP_OP_ne>(op, sources);
+    }
+
+    template <V (*Function)(V)>
+    static LinkCode unary() {
+        return codeOf<typename L::template Unary<Function> >();
+    }
+
+    /// Calls `body` with an unsigned integer of this size, which is no more than a word's.
+    template <class Body>
+    static LinkCode bySize(size_t bytes, Body body) {
+        switch (bytes) {
+            case 1: return body(uint8_t{});
+            case 2: return body(uint16_t{});
+            case 4: return body(uint32_t{});
+            default: return body(Word{});
+        }
+    }
+
+    static std::optional<LinkCode> castReal(afp_type from, afp_type to) {
+        const bool fromWord = afp_size_of(from) == sizeof(Word);
+        if (isReal(to)) {
+            const bool halves = afp_size_of(from) + afp_size_of(to) == sizeof(Word) * 3 / 2;
+            const LinkCode code = fromWord ? unary<L::narrowFloat>() : unary<L::widenFloat>();
+            return halves ? std::optional(code) : std::nullopt;
+        }
+        if (fromWord && to == AFP_B8) {
+            return unary<L::template isNotZero<Real> >();
+        }
+        // Narrow integers wrap the s32 result.
+        const bool saturates = sizeof(Word) == 4 ? to != AFP_U32 : to == AFP_S64;
+        return fromWord && saturates ? std::optional(unary<L::floatToInteger>()) : std::nullopt;
+    }
+
+    static std::optional<std::vector<LinkCode> > cast(afp_type from, afp_type to) {
+        const size_t fromBytes = afp_size_of(from);
+        const size_t toBytes = afp_size_of(to);
+        if (std::max(fromBytes, toBytes) > sizeof(Word)) {
+            return std::nullopt;
+        }
+        std::vector<LinkCode> links;
+        if (isReal(from)) {
+            const std::optional<LinkCode> code = castReal(from, to);
+            if (!code) {
+                return std::nullopt;
+            }
+            links.push_back(*code);
+        } else if (to == AFP_B8) {
+            links.push_back(unary<L::template isNotZero<Word> >());
+        } else if (isSigned(from) && fromBytes < toBytes) {
+            links.push_back(bySize(fromBytes, []<class Narrow>(Narrow) {
+                return unary<L::template extendSign<Narrow> >();
+            }));
+        }
+
+        if (!isReal(from) && isReal(to)) {
+            if (toBytes != sizeof(Word)) {
+                return std::nullopt;
+            }
+            const bool fitsSigned = isSigned(from) || fromBytes < sizeof(Word);
+            links.push_back(fitsSigned ? unary<L::template integerToFloat<Signed> >()
+                                       : unary<L::template integerToFloat<Word> >());
+        } else if (!isReal(to) && to != AFP_B8 && toBytes < sizeof(Word)) {
+            links.push_back(bySize(
+                toBytes, []<class Narrow>(Narrow) { return unary<L::template wrap<Narrow> >(); }));
+        }
+        return links;
+    }
+
+    static LinkCode load(size_t elementBytes) {
+        return bySize(elementBytes, []<class Stored>(Stored) {
+            return codeOf<typename L::template Pass<Stored>, Source::Tile>();
+        });
+    }
+
+    static LinkCode store(size_t elementBytes, bool ends) {
+        return bySize(elementBytes, [ends]<class Stored>(Stored) {
+            return ends ? reinterpret_cast<LinkCode>(&L::template store<Stored, true>)
+                        : reinterpret_cast<LinkCode>(&L::template store<Stored, false>);
+        });
+    }
+
+    static void run(const Link* links, const void* const* addresses, size_t lanes,
+                    std::span<const Inflow> inflows, std::span<const Outflow> outflows) {
+        constexpr size_t group = L::groupLanes;
+        const auto first = reinterpret_cast<typename L::Code>(links->code);
+        // Copies keep behind the links, since their lines may straddle groups. Each is of whole
+        // lines, even where the lanes are bytes.
+        constexpr size_t copyLanes = std::max(group, cacheLine);
+        size_t copied = 0;
+        for (size_t next = 0; next < lanes; next += group) {
+            for (const Inflow& flow : inflows) {
+                prefetch(flow.tile + next * flow.laneBytes, group * flow.laneBytes);
+            }
+            const V none = Zero(typename L::D());
+            first(links, addresses, insideTile(next, group, lanes), none, none, none, none, none,
+                  none, none, none);
+            if (!outflows.empty() && copied + 2 * copyLanes <= std::min(next + group, lanes)) {
+                for (const Outflow& flow : outflows) {
+                    const size_t at = bytesBeforeLine(flow.target) + copied * flow.laneBytes;
+                    streamLines(flow.target + at, flow.tile + at, copyLanes * flow.laneBytes);
+                }
+                copied += copyLanes;
+            }
+        }
+        for (const Outflow& flow : outflows) {
+            streamRest(flow.target, flow.tile, lanes * flow.laneBytes, copied * flow.laneBytes);
+        }
+        leaveVectorCode();
     }
 
     /// The compiler assumes that a callee has done this, but links take vectors and so do not.
@@ -149,17 +222,14 @@ struct Chain {
 #endif
     }
 
-    static const ChainKernels* kernels() {
-        static const ChainKernels table = {operation, reinterpret_cast<LinkCode>(&store<false>),
-                                           reinterpret_cast<LinkCode>(&store<true>), run};
-        return &table;
-    }
+    static constexpr ChainKernels kernels = {
+        operation, specialise<typename L::Select, false>, cast, load, store, run};
 };
 
-const ChainKernels* findChain(afp_type type) {
-    switch (type) {
-        case AFP_F32: return Chain<float>::kernels();
-        case AFP_F64: return Chain<double>::kernels();
+const ChainKernels* findChain(size_t wordBytes) {
+    switch (wordBytes) {
+        case 4: return &Chain<uint32_t>::kernels;
+        case 8: return &Chain<uint64_t>::kernels;
         default: return nullptr;
     }
 }
@@ -172,7 +242,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace anyfire::cpu {
 
-const ChainKernels* chainKernels(afp_type type) { return ANYFIRE_DISPATCH(findChain)(type); }
+const ChainKernels* chainKernels(size_t wordBytes) {
+    return ANYFIRE_DISPATCH(findChain)(wordBytes);
+}
 
 }  // namespace anyfire::cpu
 #endif

@@ -1,7 +1,7 @@
 #include "cpu/simd/combiners.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "cpu/simd/targets.hpp"
 
@@ -9,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "cpu/simd/combiners.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/simd/lanes-inl.hpp"
+#include "cpu/simd/scans-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace anyfire::cpu::HWY_NAMESPACE {
@@ -17,45 +17,13 @@ namespace {
 
 template <afp_combiner Kind, class T>
 struct Combiner {
-    using D = ScalableTag<T>;
-    using V = Vec<D>;
-    using Limits = std::numeric_limits<T>;
-    static constexpr size_t width = laneCount<D>;
+    using C = Combining<Kind, T>;
+    using D = typename C::D;
+    using V = typename C::V;
+    static constexpr size_t width = C::width;
+    static constexpr bool isFloat = C::isFloat;
     static constexpr size_t foldLanes = foldBytes / sizeof(T);
-    static constexpr bool isFloat = std::is_floating_point_v<T>;
     static constexpr bool takesFactors = isFloat && Kind == AFP_SUM;
-
-    static constexpr T identity() {
-        switch (Kind) {
-            case AFP_SUM: return 0;
-            case AFP_PRODUCT: return 1;
-            case AFP_MIN: return isFloat ? Limits::infinity() : Limits::max();
-            default: return isFloat ? -Limits::infinity() : Limits::min();
-        }
-    }
-
-    /// A total of MIN or MAX is never NaN, so comparing skips those.
-    static HWY_INLINE T combine(T total, T value) {
-        switch (Kind) {
-            case AFP_SUM: return total + value;
-            case AFP_PRODUCT: return total * value;
-            case AFP_MIN: return value < total ? value : total;
-            default: return value > total ? value : total;
-        }
-    }
-
-    static HWY_INLINE V combine(V total, V value) {
-        if constexpr (Kind == AFP_SUM) {
-            return Add(total, value);
-        } else if constexpr (Kind == AFP_PRODUCT) {
-            return Mul(total, value);
-        } else if constexpr (isFloat && (!HWY_ARCH_X86 || HWY_TARGET == HWY_SCALAR)) {
-            return IfThenElse(Kind == AFP_MIN ? Lt(value, total) : Gt(value, total), value, total);
-        } else {
-            // x86 gives the second operand if either is NaN.
-            return Kind == AFP_MIN ? Min(value, total) : Max(value, total);
-        }
-    }
 
     static HWY_INLINE V combineAt(V total, const T* values, const T* factors, size_t lane) {
         if constexpr (takesFactors) {
@@ -63,12 +31,12 @@ struct Combiner {
                 return MulAdd(LoadU(D(), values + lane), LoadU(D(), factors + lane), total);
             }
         }
-        return combine(total, LoadU(D(), values + lane));
+        return C::combine(total, LoadU(D(), values + lane));
     }
 
     static void clear(void* totals, size_t lanes) {
         for (size_t lane = 0; lane < lanes; ++lane) {
-            static_cast<T*>(totals)[lane] = identity();
+            static_cast<T*>(totals)[lane] = C::identity();
         }
     }
 
@@ -88,7 +56,7 @@ struct Combiner {
                     continue;
                 }
             }
-            totals[lane] = combine(totals[lane], values[lane]);
+            totals[lane] = C::combine(totals[lane], values[lane]);
         }
     }
 
@@ -102,7 +70,7 @@ struct Combiner {
         if constexpr (width > 1) {
             V partial[vectors];
             for (V& vector : partial) {
-                vector = Set(D(), identity());
+                vector = Set(D(), C::identity());
             }
             for (size_t lane = 0; lane < whole; lane += foldLanes) {
                 for (size_t index = 0; index < vectors; ++index) {
@@ -112,7 +80,7 @@ struct Combiner {
             }
             for (size_t index = 0; index < vectors; ++index) {
                 T* place = totals + index * width;
-                StoreU(combine(LoadU(D(), place), partial[index]), D(), place);
+                StoreU(C::combine(LoadU(D(), place), partial[index]), D(), place);
             }
         }
         for (size_t lane = whole; lane < lanes; lane += foldLanes) {
@@ -125,7 +93,7 @@ struct Combiner {
     static void collapse(void* totalBytes) {
         T* totals = static_cast<T*>(totalBytes);
         for (size_t lane = 0; lane < Half; ++lane) {
-            totals[lane] = combine(totals[lane], totals[lane + Half]);
+            totals[lane] = C::combine(totals[lane], totals[lane + Half]);
         }
         if constexpr (Half > 1) {
             collapse<Half / 2>(totals);
@@ -147,11 +115,15 @@ struct Combiner {
         const T* HWY_RESTRICT values = static_cast<const T*>(valueBytes);
         if (places != nullptr) {
             for (size_t lane = 0; lane < lanes; ++lane) {
-                if (places[lane] != noPosition &&
-                    replaces(totals[lane], positions[lane], values[lane])) {
-                    totals[lane] = values[lane];
-                    positions[lane] = places[lane];
-                }
+                const T total = totals[lane];
+                const T value = values[lane];
+                // One more than noPosition is zero, so that loses either way.
+                const bool winsTie = Kind == AFP_MIN ? places[lane] + 1 > positions[lane] + 1
+                                                     : places[lane] < positions[lane];
+                const bool taken =
+                    (C::combine(total, value) != total) | ((value == total) & winsTie);
+                totals[lane] = taken ? value : total;
+                positions[lane] = taken ? places[lane] : positions[lane];
             }
             return;
         }
@@ -233,91 +205,79 @@ struct Combiner {
         }
     }
 
-    static HWY_INLINE T scanStep(T& total, T value, bool restart, bool exclusive) {
-        const T before = restart ? identity() : total;
-        total = combine(before, value);
-        return exclusive ? before : total;
+    /// A whole vector that begins with the lanes from `lanes` to `end`.
+    static HWY_INLINE const T* padded(const T* lanes, const T* end, T (&spare)[width]) {
+        if (HWY_LIKELY(lanes + width <= end)) {
+            return lanes;
+        }
+        std::fill(std::copy(lanes, end, spare), spare + width, T{});
+        return spare;
     }
 
-    /// The lanes are scanned from nothing and `start` joins last, which keeps long sums accurate.
-    static T scanInclusive(T* result, T start, const T* values, size_t lanes) {
-        size_t lane = 0;
-        T running = identity();
-#if HWY_TARGET != HWY_SCALAR
-        const D d;
-        const RebindToSigned<D> di;
-        const V none = Set(d, identity());
-        const auto lastLane = IndicesFromVec(d, Set(di, width - 1));
-        const auto laneNumbers = Iota(di, 0);
-        V carried = none;
-        for (; lane + width <= lanes; lane += width) {
-            V local = LoadU(d, values + lane);
-            if constexpr (isFloat && (Kind == AFP_MIN || Kind == AFP_MAX)) {
-                local = combine(none, local);
-            }
+    /// Every lane gets the result.
+    static HWY_INLINE V combineLanes(V lanes) {
+        if constexpr (width > 1) {
+            const RebindToSigned<D> di;
 #pragma GCC unroll 4
-            for (size_t reach = 1; reach < width; reach *= 2) {
-                const auto source = And(Sub(laneNumbers, Set(di, reach)), Set(di, width - 1));
-                const V earlier = TableLookupLanes(local, IndicesFromVec(d, source));
-                local = combine(IfThenElse(FirstN(d, reach), none, earlier), local);
+            for (size_t reach = width / 2; reach > 0; reach /= 2) {
+                const auto partner = IndicesFromVec(D(), Xor(Iota(di, 0), Set(di, reach)));
+                lanes = C::combine(lanes, TableLookupLanes(lanes, partner));
             }
-            StoreU(combine(Set(d, start), combine(carried, local)), d, result + lane);
-            carried = combine(carried, TableLookupLanes(local, lastLane));
         }
-        running = GetLane(carried);
-#endif
-        for (; lane < lanes; ++lane) {
-            running = combine(running, values[lane]);
-            result[lane] = combine(start, running);
-        }
-        return combine(start, running);
+        return lanes;
     }
 
-    static void scanAlong(void* resultBytes, void* totalBytes, const void* valueBytes,
-                          const uint8_t* restarts, bool exclusive, size_t lanes) {
-        T* result = static_cast<T*>(resultBytes);
-        const T* values = static_cast<const T*>(valueBytes);
-        T total = *static_cast<T*>(totalBytes);
-        // A product that starts afresh could overflow where the running one does not.
-        if (restarts != nullptr || (isFloat && Kind == AFP_PRODUCT)) {
-            for (size_t lane = 0; lane < lanes; ++lane) {
-                const bool restart = restarts != nullptr && restarts[lane] != 0;
-                result[lane] = scanStep(total, values[lane], restart, exclusive);
-            }
-        } else if (exclusive) {
-            result[0] = total;
-            total = combine(scanInclusive(result + 1, total, values, lanes - 1), values[lanes - 1]);
-        } else {
-            total = scanInclusive(result, total, values, lanes);
+    /// As locate, without branches on the data, and with 0 if no lane holds `wanted`.
+    static HWY_INLINE uint32_t locateInShortRow(const T* row, const T* end, V wanted,
+                                                size_t length) {
+        const RebindToSigned<D> di;
+        const auto limit = Set(di, length);
+        auto places = Iota(di, 0);
+        auto best = Zero(di);
+        T spare[width];
+        for (size_t lane = 0; lane < length; lane += width) {
+            const auto holds =
+                RebindMask(di, Eq(LoadU(D(), padded(row + lane, end, spare)), wanted));
+            const auto merit = Kind == AFP_MIN ? places : Sub(limit, places);
+            best = Max(best, IfThenElseZero(And(holds, Lt(places, limit)), merit));
+            places = Add(places, Set(di, width));
         }
-        *static_cast<T*>(totalBytes) = total;
+        const auto merit = static_cast<uint32_t>(GetLane(MaxOfLanes(di, best)));
+        return Kind == AFP_MIN || merit == 0 ? merit : static_cast<uint32_t>(length) - merit;
     }
 
-    static void scanAcross(void* resultBytes, void* totalBytes, const void* valueBytes,
-                           const uint8_t* restarts, bool exclusive, size_t lanes) {
-        T* result = static_cast<T*>(resultBytes);
-        T* totals = static_cast<T*>(totalBytes);
+    static void foldRows(void* resultBytes, uint32_t* positions, const void* valueBytes,
+                         const void* factorBytes, size_t length, size_t lanes) {
+        T* results = static_cast<T*>(resultBytes);
         const T* values = static_cast<const T*>(valueBytes);
-        size_t lane = 0;
-        for (; lane + width <= lanes; lane += width) {
-            V before = LoadU(D(), totals + lane);
-            if (restarts != nullptr) {
-                before = IfThenElse(loadTruth(D(), restarts + lane), Set(D(), identity()), before);
+        const T* factors = takesFactors ? static_cast<const T*>(factorBytes) : nullptr;
+        const size_t whole = (length - 1) / width * width;
+        const auto inRow = FirstN(D(), length - whole);
+        T spareValues[width];
+        T spareFactors[width];
+        for (size_t first = 0; first < lanes; first += length) {
+            const size_t last = first + whole;
+            V total = Set(D(), C::identity());
+            for (size_t lane = first; lane < last; lane += width) {
+                total = combineAt(total, values, factors, lane);
             }
-            const V after = combine(before, LoadU(D(), values + lane));
-            StoreU(after, D(), totals + lane);
-            StoreU(exclusive ? before : after, D(), result + lane);
-        }
-        for (; lane < lanes; ++lane) {
-            const bool restart = restarts != nullptr && restarts[lane] != 0;
-            result[lane] = scanStep(totals[lane], values[lane], restart, exclusive);
+            const T* lastValues = padded(values + last, values + lanes, spareValues);
+            const T* lastFactors = factors != nullptr
+                                       ? padded(factors + last, factors + lanes, spareFactors)
+                                       : nullptr;
+            total = combineLanes(
+                IfThenElse(inRow, combineAt(total, lastValues, lastFactors, 0), total));
+            *results++ = GetLane(total);
+            if ((Kind == AFP_MIN || Kind == AFP_MAX) && positions != nullptr) {
+                *positions++ = locateInShortRow(values + first, values + lanes, total, length);
+            }
         }
     }
 
     /// What a scatter finds in memory, unlike a total, may be NaN.
     static HWY_INLINE T combineWithFound(T found, T value) {
         const bool skipped = (Kind == AFP_MIN || Kind == AFP_MAX) && found != found;
-        return skipped ? value : combine(found, value);
+        return skipped ? value : C::combine(found, value);
     }
 
     static HWY_INLINE void combineAtomically(T* place, T value) {
@@ -366,8 +326,17 @@ struct Combiner {
     }
 
     static constexpr Combiners makeTable() {
-        Combiners made = {clear,   merge,     fold,       collapse<>, nullptr,
-                          nullptr, scanAlong, scanAcross, scatter};
+        using S = Scans<Kind, T>;
+        Combiners made = {.clear = clear,
+                          .merge = merge,
+                          .fold = fold,
+                          .collapse = collapse<>,
+                          .foldRows = foldRows,
+                          .scanAlong = S::along,
+                          .scanAcross = S::across,
+                          .scanInterleaved = S::interleaved,
+                          .scanWholeRows = S::wholeRows,
+                          .scatter = scatter};
         if constexpr (Kind == AFP_MIN || Kind == AFP_MAX) {
             made.mergeRanked = mergeRanked;
             made.foldRanked = foldRanked;

@@ -50,32 +50,41 @@ class Reader {
     alignas(64) T copies_[Width];
 };
 
+/// Loads unsigned integers, zero-extended to the lanes of `d`.
+template <class D, class Stored>
+HWY_INLINE Vec<D> loadWidened(D d, const Stored* from) {
+    const auto narrow = LoadU(Rebind<Stored, D>(), from);
+    if constexpr (sizeof(Stored) == sizeof(TFromD<D>)) {
+        return narrow;
+    } else if constexpr (sizeof(TFromD<D>) == 8 && sizeof(Stored) < 4) {
+        return PromoteTo(d, PromoteTo(Rebind<uint32_t, D>(), narrow));
+    } else {
+        return PromoteTo(d, narrow);
+    }
+}
+
+/// Stores the low bytes of each unsigned lane.
+template <class D, class Stored>
+HWY_INLINE void storeNarrowed(Vec<D> lanes, D d, Stored* to) {
+    if constexpr (sizeof(Stored) == sizeof(TFromD<D>)) {
+        StoreU(lanes, d, to);
+    } else {
+        StoreU(TruncateTo(Rebind<Stored, D>(), lanes), Rebind<Stored, D>(), to);
+    }
+}
+
 /// The mask of lanes whose byte is not zero.
 template <class D>
 HWY_INLINE Mask<D> loadTruth(D d, const uint8_t* bytes) {
     const RebindToUnsigned<D> du;
-    const auto narrow = LoadU(Rebind<uint8_t, D>(), bytes);
-    if constexpr (sizeof(TFromD<D>) == 1) {
-        return RebindMask(d, Not(Eq(narrow, Zero(du))));
-    } else if constexpr (sizeof(TFromD<D>) == 8) {
-        const auto wide = PromoteTo(du, PromoteTo(Rebind<uint32_t, D>(), narrow));
-        return RebindMask(d, Not(Eq(wide, Zero(du))));
-    } else {
-        return RebindMask(d, Not(Eq(PromoteTo(du, narrow), Zero(du))));
-    }
+    return RebindMask(d, Not(Eq(loadWidened(du, bytes), Zero(du))));
 }
 
 /// Writes a mask as bytes of 0 and 1.
 template <class D>
 HWY_INLINE void storeTruth(Mask<D> mask, D, uint8_t* bytes) {
     const RebindToUnsigned<D> du;
-    const Rebind<uint8_t, D> narrow;
-    const auto ones = IfThenElseZero(RebindMask(du, mask), Set(du, 1));
-    if constexpr (sizeof(TFromD<D>) == 1) {
-        StoreU(ones, narrow, bytes);
-    } else {
-        StoreU(TruncateTo(narrow, ones), narrow, bytes);
-    }
+    storeNarrowed(IfThenElseZero(RebindMask(du, mask), Set(du, 1)), du, bytes);
 }
 
 /// Applies a scalar function, for what has no vector form or what the compiler vectorises itself.

@@ -11,7 +11,7 @@
 // Every other Highway header comes after that one.
 #include <hwy/cache_control.h>
 
-#include "cpu/simd/lanes-inl.hpp"
+#include "cpu/simd/traffic-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace anyfire::cpu::HWY_NAMESPACE {
@@ -144,7 +144,8 @@ size_t compress(void* target, const void* tile, const uint8_t* flags, size_t lan
 }
 
 #if HWY_TARGET != HWY_SCALAR
-/// Each round of unzipping moves one bit of the column number into the row number.
+/// Each round moves one bit between the column number and the row number. Zipping is the cheaper
+/// way, but stays within 16 bytes.
 template <size_t Side, class T>
 HWY_INLINE void transposeSquare(T* to, int64_t toStride, const T* from, int64_t fromStride) {
     const FixedTag<T, Side> d;
@@ -156,8 +157,13 @@ HWY_INLINE void transposeSquare(T* to, int64_t toStride, const T* from, int64_t 
     for (size_t round = 1; round < Side; round *= 2) {
         Vec<decltype(d)> next[Side];
         for (size_t row = 0; row < Side / 2; ++row) {
-            next[row] = ConcatEven(d, rows[2 * row + 1], rows[2 * row]);
-            next[row + Side / 2] = ConcatOdd(d, rows[2 * row + 1], rows[2 * row]);
+            if constexpr (Side * sizeof(T) == 16) {
+                next[2 * row] = InterleaveLower(d, rows[row], rows[row + Side / 2]);
+                next[2 * row + 1] = InterleaveUpper(d, rows[row], rows[row + Side / 2]);
+            } else {
+                next[row] = ConcatEven(d, rows[2 * row + 1], rows[2 * row]);
+                next[row + Side / 2] = ConcatOdd(d, rows[2 * row + 1], rows[2 * row]);
+            }
         }
 #pragma GCC unroll 16
         for (size_t row = 0; row < Side; ++row) {
@@ -170,7 +176,7 @@ HWY_INLINE void transposeSquare(T* to, int64_t toStride, const T* from, int64_t 
 }
 #endif
 
-template <class T, size_t Side = std::min<size_t>(16, HWY_MAX_BYTES / sizeof(T))>
+template <class T, size_t Side = (sizeof(T) < 4 ? 16 : HWY_MAX_BYTES) / sizeof(T)>
 void transpose(void* target, int64_t targetStride, const void* source, int64_t sourceStride,
                size_t rows, size_t columns) {
     T* to = static_cast<T*>(target);
@@ -203,6 +209,26 @@ void transpose(void* target, int64_t targetStride, const void* source, int64_t s
 }
 
 template <class T>
+void repeat(void* tile, const void* source, size_t times, size_t lanes) {
+    T* to = static_cast<T*>(tile);
+    const T* from = static_cast<const T*>(source);
+    size_t first = 0;
+    if constexpr (hasShuffles<T>) {
+        // What runs over into the next stretch is overwritten by it.
+        const ScalableTag<T> d;
+        for (; first + times + Lanes(d) <= lanes; first += times) {
+            const auto copies = Set(d, *from++);
+            for (size_t lane = first; lane < first + times; lane += Lanes(d)) {
+                StoreU(copies, d, to + lane);
+            }
+        }
+    }
+    for (; first < lanes; first += times) {
+        std::fill_n(to + first, times, *from++);
+    }
+}
+
+template <class T>
 void count(void* tile, int64_t start, int64_t stride, const int64_t* table, size_t lanes) {
     if constexpr (std::is_integral_v<T> && sizeof(T) >= 4) {
         T* HWY_RESTRICT to = static_cast<T*>(tile);
@@ -221,8 +247,8 @@ void count(void* tile, int64_t start, int64_t stride, const int64_t* table, size
 }
 
 template <class T>
-constexpr Movers moversOf = {read<T>,    readWhere<T>, write<T>,     gather<T>,
-                             scatter<T>, compress<T>,  transpose<T>, count<T>};
+constexpr Movers moversOf = {read<T>,     readWhere<T>, write<T>,  gather<T>, scatter<T>,
+                             compress<T>, transpose<T>, repeat<T>, count<T>};
 
 const Movers& findMovers(size_t elementBytes) {
     switch (elementBytes) {
@@ -248,17 +274,7 @@ size_t countTrue(const uint8_t* flags, size_t lanes) {
 }
 
 void stream(void* target, const void* source, size_t bytes) {
-    constexpr size_t line = 64;
-    const ScalableTag<uint8_t> d;
-    auto* to = static_cast<uint8_t*>(target);
-    const auto* from = static_cast<const uint8_t*>(source);
-    const size_t begin = std::min(bytes, -reinterpret_cast<uintptr_t>(to) % line);
-    const size_t end = begin + (bytes - begin) / line * line;
-    std::memcpy(to, from, begin);
-    for (size_t at = begin; at < end; at += Lanes(d)) {
-        Stream(LoadU(d, from + at), d, to + at);
-    }
-    std::memcpy(to + end, from + end, bytes - end);
+    streamRest(static_cast<std::byte*>(target), static_cast<const std::byte*>(source), bytes, 0);
 }
 
 void finishStreaming() { hwy::FlushStream(); }

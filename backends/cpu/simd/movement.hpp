@@ -27,6 +27,8 @@ struct Movers {
     /// target[column * targetStride + row] = source[row * sourceStride + column]
     void (*transpose)(void* target, int64_t targetStride, const void* source, int64_t sourceStride,
                       size_t rows, size_t columns);
+    /// Fills the tile with each of the source's elements in turn, `times` times.
+    void (*repeat)(void* tile, const void* source, size_t times, size_t lanes);
     /// For s32 and s64: tile[lane] = start + lane * stride, or start + table[lane] if there is one.
     void (*count)(void* tile, int64_t start, int64_t stride, const int64_t* table, size_t lanes);
 };
