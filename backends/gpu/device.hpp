@@ -4,6 +4,7 @@
 
 #include <anyfire/plugin.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <span>
@@ -42,6 +43,11 @@ struct Grid {
     /// launched with CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION.
     bool startsEarly = false;
 };
+
+/// Kernels read whole aligned packs of up to 16 bytes, even at an array's end.
+constexpr size_t inWholePacks(size_t bytes) {
+    return std::max(bytes, (std::max<size_t>(bytes, 1) + 15) / 16 * 16);
+}
 
 /// One loaded entry point. It may be destroyed while its launches are still queued.
 class Kernel {

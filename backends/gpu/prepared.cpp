@@ -88,7 +88,8 @@ Prepared::Variant Prepared::build(Alignment alignment) const {
         // A kernel with many registers may not fit a group of the size that the device allows.
         const uint32_t limit = std::max(kernel->maxGroupSize(), 1U);
         if (static_cast<uint32_t>(form.tiling.groupSize) <= limit) {
-            const Grid grid = lineOfGroups(traits_, plan.groups, form.tiling.groupSize);
+            Grid grid = lineOfGroups(traits_, plan.groups, form.tiling.groupSize);
+            grid.sharedBytes = static_cast<uint32_t>(plan.sharedBytes);
             return {std::move(plan), std::move(kernel), grid};
         }
         traits.maxGroupSize = std::bit_floor(limit);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/emit/operations.hpp"
+#include "gpu/plan/schedules.hpp"
 #include "support/failure.hpp"
 #include "system/strings.hpp"
 
@@ -18,6 +19,10 @@ bool isBoundBySchedule(const afp_value& value) {
 std::string startOf(int32_t access) { return text("p.start{}", access); }
 
 std::string extentOf(int32_t axis) { return number(numberOf(axis, AxisNumber::Extent)); }
+
+std::string choose(const std::string& condition, const std::string& yes, const std::string& no) {
+    return condition.empty() ? yes : text("{} ? {} : {}", condition, yes, no);
+}
 
 }  // namespace
 
@@ -82,7 +87,7 @@ std::string Body::value(int32_t id, const Chunk& chunk, int lane) {
             pending.push_back(*missing);
             continue;
         }
-        name = source_.let(typeName(next.type), compute(next, chunk, lane));
+        name = source_.let(typeName(next.type), compute(pending.back(), chunk, lane));
         bind(pending.back(), chunk, lane, name);
         pending.pop_back();
     }
@@ -97,7 +102,8 @@ Names Body::values(int32_t id, const Chunk& chunk) {
     return names;
 }
 
-std::string Body::compute(const afp_value& value, const Chunk& chunk, int lane) {
+std::string Body::compute(int32_t id, const Chunk& chunk, int lane) {
+    const afp_value& value = form_.values[id];
     if (isBoundBySchedule(value)) {
         throw support::Failure(AFP_FAILED, "a program uses a row's result before it is known");
     }
@@ -116,7 +122,7 @@ std::string Body::compute(const afp_value& value, const Chunk& chunk, int lane) 
                            value.type);
         }
         case AFP_COORDINATE: return coordinate(value.slot, chunk, lane);
-        case AFP_LOAD: return load(value, chunk, lane);
+        case AFP_LOAD: return load(id, chunk, lane);
         case AFP_RANDOM: return random(value, chunk, lane);
         case AFP_APPLY: return apply(source_, static_cast<afp_op>(value.code), from, operands);
         case AFP_CAST: return cast(source_, operands[0], from, value.type);
@@ -164,7 +170,9 @@ std::string Body::address(int32_t access, const Chunk& chunk, int lane) {
     return text("({}{} + {})", buffer, startOf(access), offset(form, chunk, lane));
 }
 
-std::string Body::load(const afp_value& value, const Chunk& chunk, int lane) {
+std::string Body::load(int32_t id, const Chunk& chunk, int lane) {
+    const afp_value& value = form_.values[id];
+    const bool mayLieOutside = !chunk.laneValid.empty() && variesAlong(id, form_.tiling.inner);
     const AccessForm& access = form_.accesses[value.slot];
     const int32_t index = value.operands[0];
     const int32_t guard = value.operands[1];
@@ -174,17 +182,19 @@ std::string Body::load(const afp_value& value, const Chunk& chunk, int lane) {
         const int place = lane + access.laneShift;
         const int start = place / chunk.lanes * chunk.lanes - access.laneShift;
         const std::string type = packName(source_.traits().dialect, value.type, chunk.lanes);
-        const std::string pack = source_.let(
-            type, text("*(const GLOBAL {}*){}", type, address(value.slot, chunk, start)));
+        // An aligned pack that holds one of a buffer's elements can be read whole.
+        const std::string read =
+            text("*(const GLOBAL {}*){}", type, address(value.slot, chunk, start));
+        const std::string nothing = source_.isCuda() ? type + "{}" : text("({})(0)", type);
+        const std::string pack =
+            source_.let(type, choose(mayLieOutside ? chunk.innerValid : "", read, nothing));
         return text("{}.{}", pack, members[place % chunk.lanes]);
     }
-    std::string element = text("{}[{}]", address(value.slot, chunk, lane),
-                               index == AFP_NONE ? "0" : this->value(index, chunk, lane));
-    if (guard == AFP_NONE) {
-        return element;
-    }
-    return text("{} != 0 ? {} : {}", this->value(guard, chunk, lane), element,
-                zero(source_, value.type));
+    const std::string element = text("{}[{}]", address(value.slot, chunk, lane),
+                                     index == AFP_NONE ? "0" : this->value(index, chunk, lane));
+    const std::string isWanted = guard == AFP_NONE ? "" : this->value(guard, chunk, lane) + " != 0";
+    return choose(both(mayLieOutside ? chunk.laneValid[lane] : "", isWanted), element,
+                  zero(source_, value.type));
 }
 
 std::string Body::random(const afp_value& value, const Chunk& chunk, int lane) {
@@ -270,21 +280,47 @@ bool Body::movesAlong(int32_t access, const Axes& axes) const {
     });
 }
 
+// A sector is written by the strip in which it starts.
+std::string Body::isOwnSector(int32_t access, const Chunk& chunk) {
+    const Tiling& tiling = form_.tiling;
+    if (tiling.overlap == 0) {
+        return {};
+    }
+    const size_t chunkBytes =
+        afp_size_of(form_.bufferTypes[form_.accesses[access].buffer]) * tiling.lanes;
+    return text("(u32)({}) - (u32)(size_t){} / {} % {} < {}", chunk.stripPlace,
+                address(access, chunk, 0), chunkBytes, tiling.overlap,
+                tiling.stripChunks() - tiling.overlap);
+}
+
 void Body::store(int32_t access, const Chunk& chunk, const Names& lanes,
                  const std::string& condition) {
     const AccessForm& form = form_.accesses[access];
-    const std::string guard = onlyIf(both(chunk.valid(), condition));
-    if (chunk.lanes > 1 && form.packedAxis == chunk.laneAxis) {
-        const std::string type =
-            packName(source_.traits().dialect, form_.bufferTypes[form.buffer], chunk.lanes);
-        const std::string pack =
-            text("{}{}({})", source_.isCuda() ? "make_" : "",
-                 source_.isCuda() ? type : "(" + type + ")", system::join(lanes, ", "));
-        source_.line("{}*(GLOBAL {}*){} = {};", guard, type, address(access, chunk, 0), pack);
+    const std::string isWanted =
+        both(both(chunk.outerValid, condition), isOwnSector(access, chunk));
+    const auto storeEach = [&] {
+        for (int lane = 0; lane < chunk.lanes; ++lane) {
+            source_.line("{}*{} = {};", onlyIf(both(chunk.innerValidAt(lane), isWanted)),
+                         address(access, chunk, lane), lanes[lane]);
+        }
+    };
+    if (chunk.lanes == 1 || form.packedAxis != chunk.laneAxis) {
+        storeEach();
         return;
     }
-    for (int lane = 0; lane < chunk.lanes; ++lane) {
-        source_.line("{}*{} = {};", guard, address(access, chunk, lane), lanes[lane]);
+    const std::string type =
+        packName(source_.traits().dialect, form_.bufferTypes[form.buffer], chunk.lanes);
+    const std::string pack = text("{}({})", source_.isCuda() ? "make_" + type : "(" + type + ")",
+                                  system::join(lanes, ", "));
+    const std::string isWhole = form_.tiling.isRagged != 0
+                                    ? both(chunk.laneValid.front(), chunk.laneValid.back())
+                                    : chunk.innerValid;
+    source_.line("{}*(GLOBAL {}*){} = {};", onlyIf(both(isWhole, isWanted)), type,
+                 address(access, chunk, 0), pack);
+    if (form_.tiling.isRagged != 0) {
+        source_.open("else {}", onlyIf(chunk.innerValid));
+        storeEach();
+        source_.close();
     }
 }
 

@@ -7,8 +7,9 @@
 
 namespace anyfire::gpu {
 
-/// `lanes` neighbouring points along `laneAxis`. It always lies within the loop nest, so it can be
-/// read; where it only stands in for one that does not, `valid` is false and it is not written.
+using Names = std::vector<std::string>;
+
+/// `lanes` neighbouring points along `laneAxis`. Where `valid` is false it is not written.
 struct Chunk {
     Chunk() { at.fill("0"); }
 
@@ -19,6 +20,10 @@ struct Chunk {
     /// Conditions; empty where they always hold.
     std::string innerValid;
     std::string outerValid;
+    /// For each lane, whether it may be read; empty where the coordinates are kept within the nest.
+    Names laneValid;
+    /// Its place across the strip, for Tiling::overlap.
+    std::string stripPlace;
     /// Its number along the inner axes, and the thread's first chunk in the tile.
     std::string index;
     std::string tileStart;
@@ -26,9 +31,11 @@ struct Chunk {
     int step = 0;
 
     std::string valid() const;
+    /// As innerValid, for one lane.
+    const std::string& innerValidAt(int lane) const {
+        return laneValid.empty() ? innerValid : laneValid[lane];
+    }
 };
-
-using Names = std::vector<std::string>;
 
 /// Both conditions, either of which may be empty.
 std::string both(const std::string& left, const std::string& right);
@@ -74,6 +81,9 @@ class Body {
     /// A pointer to the element that an access names.
     std::string address(int32_t access, const Chunk& chunk, int lane);
 
+    /// An element's distance from where the access starts.
+    std::string offset(const AccessForm& access, const Chunk& chunk, int lane);
+
     /// Writes one element for each lane, if the chunk is valid and `condition` holds.
     void store(int32_t access, const Chunk& chunk, const Names& lanes,
                const std::string& condition = {});
@@ -83,12 +93,11 @@ class Body {
 
   private:
     std::string keyOf(int32_t id, const Chunk& chunk, int lane) const;
-    std::string compute(const afp_value& value, const Chunk& chunk, int lane);
-    std::string load(const afp_value& value, const Chunk& chunk, int lane);
+    std::string compute(int32_t id, const Chunk& chunk, int lane);
+    std::string load(int32_t id, const Chunk& chunk, int lane);
     std::string random(const afp_value& value, const Chunk& chunk, int lane);
     std::string coordinate(int32_t access, const Chunk& chunk, int lane);
-    /// From where the access starts.
-    std::string offset(const AccessForm& access, const Chunk& chunk, int lane);
+    std::string isOwnSector(int32_t access, const Chunk& chunk);
 
     Source& source_;
     const Form& form_;

@@ -63,11 +63,11 @@ std::string headOf(const Source& source, const Form& form) {
     }
     // Groups that wait for others leave registers for more, so that those load meanwhile.
     const bool waits = tiling.joining == Joining::Cluster || tiling.joining == Joining::LookBack;
-    const std::string kernel =
-        waits || (source.isCuda() && tune("RESIDENT", 0) != 0)
-            ? text(R"(extern "C" __global__ void __launch_bounds__({}, {}))", tiling.groupSize,
-                   tune("RESIDENT", 1024) / tiling.groupSize)
-            : text("KERNEL({})", tiling.groupSize);
+    constexpr int residentThreads = 1024;
+    const std::string kernel = waits
+                                   ? text(R"(extern "C" __global__ void __launch_bounds__({}, {}))",
+                                          tiling.groupSize, residentThreads / tiling.groupSize)
+                                   : text("KERNEL({})", tiling.groupSize);
     return text("{} {}{}({})", kernel, attribute, entryName(tiling.schedule),
                 system::join(parameters, ", "));
 }

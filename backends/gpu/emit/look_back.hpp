@@ -1,15 +1,16 @@
 // CUDA's single-pass scan (Merrill and Garland's decoupled look-back). Each group is one tile of a
-// row. It publishes its own total at once, and its running total when it knows those before it.
-// Groups start in order, so the ones that it waits for are always running or done.
+// row, or of as many rows as it has warps. It publishes its own total at once, and its running
+// total when it knows those before it. Groups start in order, so the ones that it waits for are
+// always running or done.
 #pragma once
 
 #include "gpu/emit/group.hpp"
 
 namespace anyfire::gpu {
 
-void publishTileTotal(Source& source, const Total& total);
+void publishTileTotal(Source& source, const Tiling& tiling, const Total& total);
 
 /// The merged state of the earlier tiles, for every thread. It ends with a barrier.
-std::string lookBack(Source& source, const Total& total);
+std::string lookBack(Source& source, const Tiling& tiling, const Total& total);
 
 }  // namespace anyfire::gpu

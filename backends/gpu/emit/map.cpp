@@ -30,8 +30,8 @@ struct Update {
 Update updateOf(Body& body, const afp_sink& sink, const Chunk& chunk, int lane) {
     const std::string flag =
         sink.flag == AFP_NONE ? "" : body.value(sink.flag, chunk, lane) + " != 0";
-    return {both(chunk.valid(), flag), body.value(sink.index, chunk, lane),
-            body.value(sink.value, chunk, lane)};
+    return {both(both(chunk.innerValidAt(lane), chunk.outerValid), flag),
+            body.value(sink.index, chunk, lane), body.value(sink.value, chunk, lane)};
 }
 
 void scatter(Body& body, const afp_sink& sink, const Chunk& chunk) {
@@ -70,8 +70,9 @@ class Rectangle {
   public:
     explicit Rectangle(Body& body) : source_(body.source()), tiling_(body.form().tiling) {
         source_.line("const u32 strip = GROUP / (u32){};", number(Splits));
-        corner_[0] = source_.let(
-            "Index", text("(Index)(GROUP % (u32){}) * {}", number(Splits), tiling_.sides[0]));
+        const int overlap = tiling_.overlap * tiling_.lanes;
+        corner_[0] = source_.let("Index", text("(Index)(GROUP % (u32){}) * {} - {}", number(Splits),
+                                               tiling_.sides[0] - overlap, overlap));
         corner_[1] = source_.let(
             "Index", text("(Index)(strip % (u32){}) * {}", number(OuterGroups), tiling_.sides[1]));
         body.locate(plane_, tiling_.outer,
@@ -86,6 +87,7 @@ class Rectangle {
             chunk.laneAxis = tiling_.inner.items[fast];
             chunk.lanes = tiling_.lanes;
             chunk.step = step;
+            chunk.stripPlace = text("(u32){} / {}", within(0, fast, step), tiling_.lanes);
             place(chunk, fast, within(fast, fast, step), tiling_.lanes);
             place(chunk, 1 - fast, within(1 - fast, fast, step), 1);
         }
@@ -119,9 +121,10 @@ class Rectangle {
         const int32_t axis = tiling_.inner.items[side];
         const std::string extent = number(numberOf(axis, AxisNumber::Extent));
         const std::string wanted = source_.let("Index", text("{} + {}", corner_[side], distance));
-        chunk.innerValid =
-            both(chunk.innerValid, source_.let("bool", text("{} < {}", wanted, extent)));
-        chunk.at[axis] = source_.let("Index", text("min({}, {} - {})", wanted, extent, lanes));
+        const Confined confined = confine(source_, wanted, text("{} - {}", extent, lanes),
+                                          side == 0 && tiling_.overlap != 0);
+        chunk.innerValid = both(chunk.innerValid, confined.wasWithin);
+        chunk.at[axis] = confined.place;
     }
 
     Source& source_;
@@ -192,9 +195,12 @@ void emitBins(Body& body) {
     const Chunk& row = tiles.rows().front();
 
     // A bin's copies lie side by side, so that threads that hit one bin meet different banks.
-    const std::string bins = source.localArray(typeName(type), tiling.binCapacity);
+    const std::string bins = tiling.binCapacity != 0
+                                 ? source.localArray(typeName(type), tiling.binCapacity)
+                                 : source.launchSizedArray(typeName(type));
     source.line("const s32 span = {}, copies = {}, copy = along & (copies - 1);", number(BinSpan),
                 number(BinCopies));
+    source.line("#pragma unroll 1");
     source.line("for (s32 i = along; i < span * copies; i += {}) {}[i] = {};", tiling.groupSize,
                 bins, fold.identity());
     source.line("BARRIER();");
@@ -218,6 +224,7 @@ void emitBins(Body& body) {
 
     source.open("for (s32 bin = along; bin < span; bin += {})", tiling.groupSize);
     const std::string total = source.variable(typeName(type), fold.identity());
+    source.line("#pragma unroll 1");
     source.line("for (s32 i = 0; i < copies; ++i) {} = {};", total,
                 fold.merge(total, bins + "[bin * copies + (i ^ copy)]"));
     const std::string target = body.address(sink.access, row, 0) + " + bin";

@@ -29,6 +29,10 @@ constexpr Helper helpers[] = {
      "return b == 0 ? a : a % b;"},
     {"least", "return fmin(a, b);", "return a < b ? a : b;", "return a < b ? a : b;"},
     {"greatest", "return fmax(a, b);", "return a > b ? a : b;", "return a > b ? a : b;"},
+    {"hypot",  // CUDA's overflows beside the largest double.
+     "const $T x = fabs(a), y = fabs(b);\n"
+     "  return y < x * 0x1p-30f ? x : x < y * 0x1p-30f ? y : hypot(a, b);",
+     nullptr, nullptr},
     {"power", "return pow(a, b);",
      "if (b < 0 && a != 1 && a != -1) return 0;\n"
      "  $U r = 1;\n"

@@ -70,15 +70,14 @@ void writeForAllPoints(Body& body, int32_t id, std::span<const Chunk> chunks) {
 }  // namespace
 
 std::span<const Chunk> batchAt(const Tiling& tiling, const std::vector<Chunk>& chunks, int step) {
-    const int points = tune("TOGETHER", 4);
+    constexpr int points = 4;
     const int steps = std::max(points / (tiling.lanes * tiling.block), 1);
     return std::span(chunks).subspan(step,
                                      step % steps == 0 ? std::min(steps, tiling.unroll - step) : 0);
 }
 
 void writeQuotients(Body& body, const std::vector<int32_t>& ids, std::span<const Chunk> chunks) {
-    if (!body.source().isCuda() || chunks.empty() || chunks.size() * chunks.front().lanes == 1 ||
-        tune("TOGETHER", 4) == 0) {
+    if (!body.source().isCuda() || chunks.empty() || chunks.size() * chunks.front().lanes == 1) {
         return;
     }
     for (const int32_t id : ids) {

@@ -110,20 +110,6 @@ class ReduceEmitter {
     void walk(const Pass& pass) {
         body_.hoist(pass.sources, tiles_.rows());
         if (tiling_.isResident != 0) {
-            if (tiling_.joining == Joining::Cluster && tune("STRIP_AHEAD", 0) > 0 &&
-                source_.recall("prefetched") == nullptr && tiling_.isRowFastest == 0) {
-                source_.remember("prefetched", {});
-                body_.preload(pass.sources, tiles_.residentChunks(tiles_.rows().front()));
-                Chunk row;
-                const std::string index =
-                    source_.let("Index", text("(outerGroup + {}) * {} + across",
-                                              tune("STRIP_AHEAD", 0), tiling_.keptThreads()));
-                row.outerValid = text("{} < {}", index, number(OuterChunks));
-                body_.locate(row, tiling_.outer, index);
-                for (const Chunk& chunk : tiles_.residentChunks(row)) {
-                    body_.prefetch(pass.sources, chunk);
-                }
-            }
             takeTile(pass, "begin + along", 0);
             return;
         }
@@ -168,7 +154,10 @@ class ReduceEmitter {
                 const auto batch = batchAt(tiling_, chunks, step);
                 together.insert(together.end(), batch.begin(), batch.end());
             }
-            writeQuotients(body_, pass.sources, together);
+            // Their calls would push a resident row out of its registers.
+            if (tiling_.isResident == 0) {
+                writeQuotients(body_, pass.sources, together);
+            }
             for (size_t item = 0; item < targets.size(); ++item) {
                 const Accumulator& accumulator = pass.accumulators[item];
                 accumulate(accumulator, targets[item], chunksOfRow[accumulator.row][step]);
@@ -196,6 +185,8 @@ class ReduceEmitter {
         const afp_value& term = form_.values[reduction.operands[0]];
         const bool fuses =
             isFloatSum(reduction) && term.kind == AFP_APPLY && term.code == AFP_OP_mul;
+        // Lanes are all valid or none, and then share a test, unless the row is ragged.
+        const int run = tiling_.isRagged != 0 ? 1 : tiling_.innerLanes();
         std::string merged = target;
         for (int step = 0; step < tiling_.innerLanes(); ++step) {
             const int lane = accumulator.lane + step;
@@ -203,15 +194,24 @@ class ReduceEmitter {
                 merged = text("fma({}, {}, {})", body_.value(term.operands[0], chunk, lane),
                               body_.value(term.operands[1], chunk, lane), merged);
             } else {
-                const std::string position =
-                    text("(u32){} * {} + {}", chunk.index, tiling_.innerLanes(), step);
-                merged = fold.merge(
-                    merged, fold.state(body_.value(reduction.operands[0], chunk, lane), position));
+                merged =
+                    fold.merge(merged, fold.state(body_.value(reduction.operands[0], chunk, lane),
+                                                  positionOf(chunk, step)));
+            }
+            if ((step + 1) % run == 0) {
+                // Worked out before the test, so that no load sinks into a branch.
+                const std::string result = source_.variable(fold.stateType(), merged);
+                source_.line("{}{} = {};", onlyIf(chunk.innerValidAt(lane)), target, result);
+                merged = target;
             }
         }
-        // Worked out before the test, so that no load sinks into a branch.
-        const std::string result = source_.variable(fold.stateType(), merged);
-        source_.line("{}{} = {};", onlyIf(chunk.innerValid), target, result);
+    }
+
+    std::string positionOf(const Chunk& chunk, int innerLane) const {
+        if (tiling_.isRagged != 0) {
+            return text("(u32){} + {}", chunk.at[chunk.laneAxis], innerLane);
+        }
+        return text("(u32){} * {} + {}", chunk.index, tiling_.innerLanes(), innerLane);
     }
 
     void join(const Pass& pass, Receivers receivers) {

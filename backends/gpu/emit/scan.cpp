@@ -101,7 +101,7 @@ class ScanEmitter {
             isStriped() ? tiles_.chunks(row, start + " + along", tiling_.rowThreads, 0)
                         : tiles_.chunks(row, text("{} + along * {}", start, tiling_.unroll), 1, 0);
         body_.preload(sources_, chunks);
-        if (tiling_.joining == Joining::LookBack && tune("AHEAD", 128) > 0) {
+        if (tiling_.joining == Joining::LookBack) {
             prefetchLaterTile();
         }
         std::vector<Strand> strands = scanTile(chunks);
@@ -111,7 +111,7 @@ class ScanEmitter {
         }
         if (tiling_.joining == Joining::LookBack) {
             source_.line("{} = {};", carried_.front().name,
-                         lookBack(source_, {rowFold_, strands.front().tileTotal}));
+                         lookBack(source_, tiling_, {rowFold_, strands.front().tileTotal}));
         } else if (compacts()) {
             source_.line("BARRIER();");
         }
@@ -128,31 +128,30 @@ class ScanEmitter {
 
     // Memory then stays busy while groups wait for one another.
     void prefetchLaterTile() {
-        const int chunksPerRequest =
-            std::min(std::max(tune("GRANULE", 128) / 4 / tiling_.lanes, 1), tiling_.unroll);
-        for (int step = 0; step < tiling_.unroll / chunksPerRequest; ++step) {
-            Chunk chunk = tiles_.rows().front();
-            const std::string index = source_.let(
-                "Index", text("begin + {} / {} * {} + (along + {}) * {}", tune("AHEAD", 128),
-                              number(OuterGroups), tiling_.tileChunks(), step * tiling_.groupSize,
-                              chunksPerRequest));
-            chunk.innerValid = index + " < end";
-            body_.locate(chunk, tiling_.inner, index);
-            body_.prefetch(sources_, chunk);
-        }
+        Chunk chunk = tiles_.rows().front();
+        const std::string index =
+            source_.let("Index", text("begin + {} / {} * {} + (s32)THREAD * {} / {}",
+                                      source_.traits().computeUnits, number(OuterGroups),
+                                      tiling_.tileChunks(), tiling_.unroll, tiling_.keptThreads()));
+        chunk.innerValid = index + " < end - 1";
+        body_.locate(chunk, tiling_.inner, index);
+        body_.prefetch(sources_, chunk);
     }
 
     std::string stateOf(const Chunk& chunk, int lane) {
         const std::string flag =
             sink_.flag == AFP_NONE ? "" : body_.value(sink_.flag, chunk, lane) + " != 0";
         if (compacts()) {
-            return source_.let(fold_.stateType(), both(chunk.innerValid, flag));
+            return source_.let(fold_.stateType(), both(chunk.innerValidAt(lane), flag));
         }
         // Chunks past the end need no mask: nothing that is written comes after them.
         std::string value = body_.value(sink_.value, chunk, lane);
         if (sink_.flag != AFP_NONE && (sink_.combiner == AFP_MIN || sink_.combiner == AFP_MAX)) {
             // A segment that starts with NaN starts from the identity.
             value = text("{0} == {0} ? {0} : {1}", value, fold_.identityValue());
+        }
+        if (tiling_.aligningAccess != AFP_NONE && chunk.step == 0) {
+            value = text("{} ? ({}) : {}", chunk.laneValid[lane], value, fold_.identityValue());
         }
         return source_.let(fold_.stateType(), fold_.state(value, flag));
     }
@@ -189,7 +188,7 @@ class ScanEmitter {
         }
         const std::vector<Prefix> prefixes = scanThreads(source_, tiling_, totals);
         if (tiling_.joining == Joining::LookBack) {
-            publishTileTotal(source_, {rowFold_, prefixes.front().whole});
+            publishTileTotal(source_, tiling_, {rowFold_, prefixes.front().whole});
         }
         for (size_t lane = 0; lane < strands.size(); ++lane) {
             Strand& strand = strands[lane];

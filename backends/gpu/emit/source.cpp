@@ -55,6 +55,11 @@ std::string Source::localArray(std::string_view type, int64_t count) {
     return name;
 }
 
+std::string Source::launchSizedArray(std::string_view type) {
+    localArrays_ += text("  extern LOCAL {} launchSized[];\n", type);
+    return "launchSized";
+}
+
 std::string Source::exchangeArea(std::string_view type, size_t offset, size_t bytes) {
     exchangeBytes_ = std::max(exchangeBytes_, offset + bytes);
     return text("((IN_LOCAL {}*)(exchange + {}))", type, offset);

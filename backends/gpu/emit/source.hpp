@@ -48,6 +48,9 @@ class Source {
     /// An array in the group's local memory.
     std::string localArray(std::string_view type, int64_t count);
 
+    /// CUDA: the array of Grid::sharedBytes.
+    std::string launchSizedArray(std::string_view type);
+
     /// A pointer into local memory that is used in turns, with a barrier between them.
     std::string exchangeArea(std::string_view type, size_t offset, size_t bytes);
 

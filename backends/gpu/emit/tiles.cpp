@@ -44,18 +44,31 @@ void placeGroup(Source& source, const Tiling& tiling) {
 
 }  // namespace
 
+Confined confine(Source& source, const std::string& place, const std::string& last,
+                 bool mayBeNegative) {
+    const std::string within = text("{} <= {}", place, last);
+    const std::string nearest = text("min({}, {})", place, last);
+    if (!mayBeNegative) {
+        return {source.let("Index", nearest), source.let("bool", within)};
+    }
+    return {source.let("Index", text("max({}, (Index)0)", nearest)),
+            source.let("bool", text("({}) & ({} >= 0)", within, place))};
+}
+
 Tiles::Tiles(Body& body) : body_(body), source_(body.source()), tiling_(body.form().tiling) {
     placeThread(source_, tiling_);
     placeGroup(source_, tiling_);
     for (int place = 0; place < tiling_.block; ++place) {
         Chunk row;
         if (tiling_.outer.count > 0 || tiling_.keptThreads() > 1) {
-            const std::string index =
-                source_.let("Index", text("(outerGroup * {} + {}) * {} + across", tiling_.block,
-                                          place, tiling_.keptThreads()));
-            row.outerValid = source_.let("bool", text("{} < {}", index, number(OuterChunks)));
-            body.locate(row, tiling_.outer,
-                        source_.let("Index", text("min({}, {} - 1)", index, number(OuterChunks))));
+            const std::string index = source_.let(
+                "Index", text("(outerGroup * {} + {}) * {} + across - {}", tiling_.block, place,
+                              tiling_.keptThreads() - tiling_.overlap, tiling_.overlap));
+            const Confined confined =
+                confine(source_, index, number(OuterChunks) + " - 1", tiling_.overlap != 0);
+            row.outerValid = confined.wasWithin;
+            row.stripPlace = "across";
+            body.locate(row, tiling_.outer, confined.place);
         }
         rows_.push_back(row);
     }
@@ -69,13 +82,45 @@ std::vector<Chunk> Tiles::chunks(const Chunk& row, const std::string& start, int
         chunk.tileStart = source_.let("Index", start);
         chunk.step = step;
         chunk.index = source_.let("Index", text("{} + {}", chunk.tileStart, step * distance));
-        if (step >= certain) {
-            chunk.innerValid = source_.let("bool", text("{} < end", chunk.index));
-            chunk.index = source_.let("Index", text("min({}, end - 1)", chunk.index));
+        if (tiling_.isRagged != 0) {
+            placeRagged(chunk, step * distance);
+            continue;
         }
         body_.locate(chunk, tiling_.inner, chunk.index);
+        if (step >= certain) {
+            chunk.innerValid = hasRoom(chunk.tileStart, "end", step * distance);
+            chunk.laneValid.assign(chunk.lanes, chunk.innerValid);
+        }
     }
     return made;
+}
+
+// The steps share one subtraction, and each compares with a constant.
+std::string Tiles::hasRoom(const std::string& start, const std::string& end, int distance) {
+    const std::string room = source_.let("Index", text("{} - {}", end, start));
+    return source_.let("bool", text("{} > {}", room, distance));
+}
+
+void Tiles::placeRagged(Chunk& chunk, int chunksAhead) {
+    const int lanes = tiling_.lanes;
+    const bool isShifted = tiling_.aligningAccess != AFP_NONE;
+    std::string first = text("{} * {}", chunk.tileStart, lanes);
+    if (isShifted) {
+        const AccessForm& access = body_.form().accesses[tiling_.aligningAccess];
+        first += text(" - ({} & {})", body_.offset(access, chunk, 0), lanes - 1);
+    }
+    first = source_.let("Index", first);
+    const std::string extent = number(numberOf(tiling_.laneAxis, AxisNumber::Extent));
+    chunk.laneAxis = tiling_.laneAxis;
+    chunk.lanes = lanes;
+    chunk.at[chunk.laneAxis] = source_.let("Index", text("{} + {}", first, chunksAhead * lanes));
+    chunk.innerValid = hasRoom(first, extent, chunksAhead * lanes);
+    for (int lane = 0; lane < lanes; ++lane) {
+        const std::string hasBegun =
+            isShifted && chunksAhead == 0 ? text("{} >= {}", first, -lane) : "";
+        chunk.laneValid.push_back(
+            both(hasRoom(first, extent, chunksAhead * lanes + lane), hasBegun));
+    }
 }
 
 std::vector<Chunk> Tiles::residentChunks(const Chunk& row) {

@@ -8,6 +8,15 @@
 
 namespace anyfire::gpu {
 
+struct Confined {
+    std::string place;
+    std::string wasWithin;
+};
+
+/// The nearest place from 0 to `last`, where a thread that has no work of its own can read.
+Confined confine(Source& source, const std::string& place, const std::string& last,
+                 bool mayBeNegative);
+
 class Tiles {
   public:
     explicit Tiles(Body& body);
@@ -27,6 +36,9 @@ class Tiles {
     void openLoop();
 
   private:
+    std::string hasRoom(const std::string& start, const std::string& end, int distance);
+    void placeRagged(Chunk& chunk, int chunksAhead);
+
     Body& body_;
     Source& source_;
     const Tiling& tiling_;

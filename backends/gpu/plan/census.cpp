@@ -40,13 +40,19 @@ int64_t footprintOf(const afp_program& program, const afp_access& access) {
 }
 
 void countValues(Census& census, const afp_program& program) {
+    int widestState = 0;
     for (const afp_value& value : std::span(program.values, program.value_count)) {
         // What is the same along a row is worked out once for all its points.
         const bool isPerPoint = census.row.count == 0 || (value.varies & census.row.mask()) != 0;
         census.weight += isPerPoint ? weightOf(value) : 0;
-        census.reductions += value.kind == AFP_REDUCE ? 1 : 0;
-        census.hasPosition |= value.kind == AFP_POSITION;
-        if (value.kind == AFP_LOAD) {
+        if (value.kind == AFP_REDUCE) {
+            ++census.reductions;
+            census.roundsByOrder |=
+                isFloat(value.type) && (value.code == AFP_SUM || value.code == AFP_PRODUCT);
+            widestState = std::max(widestState, static_cast<int>(afp_size_of(value.type)));
+        } else if (value.kind == AFP_POSITION) {
+            census.hasPosition = true;
+        } else if (value.kind == AFP_LOAD) {
             census.loads += value.varies != 0 ? 1 : 0;
             census.hasIndexedLoad |= value.operands[0] != AFP_NONE;
         } else if (value.kind == AFP_RANDOM) {
@@ -54,6 +60,7 @@ void countValues(Census& census, const afp_program& program) {
             census.randomsPerCall = std::max(census.randomsPerCall, perCall);
         }
     }
+    census.stateBytes = census.reductions * widestState * (census.hasPosition ? 2 : 1);
 }
 
 void countAccesses(Census& census, const afp_program& program) {

@@ -21,9 +21,13 @@ struct Census {
     bool movesComplex = false;
     bool hasIndexedLoad = false;
     bool hasPosition = false;
+    /// A reduction's result depends on the order of its terms.
+    bool roundsByOrder = false;
     /// The most values that one Philox call gives for any of the program's types; 0 without any.
     int randomsPerCall = 0;
     int reductions = 0;
+    /// Their accumulators' bytes together, with room for alignment.
+    int stateBytes = 0;
     /// How often the row is walked.
     int passes = 1;
     /// About how many instructions a point takes.

@@ -102,7 +102,10 @@ std::optional<Layout> layOutTranspose(const Request& request, const afp_access& 
         return std::nullopt;
     }
     layout.transposed = loads.accesses;
-    layout.numbers[Splits] = ceilDivide(program.extent[storeAxis], tiling.sides[0]);
+    tiling.overlap = overlapFor(request, tiling, storeAxis);
+    const int overlap = tiling.overlap * tiling.lanes;
+    layout.numbers[Splits] =
+        ceilDivide(program.extent[storeAxis] + overlap, tiling.sides[0] - overlap);
     layout.numbers[OuterGroups] = ceilDivide(program.extent[loads.axis], tiling.sides[1]);
     layout.groups =
         layout.numbers[Splits] * layout.numbers[OuterGroups] * layout.numbers[OuterChunks];
@@ -126,20 +129,31 @@ std::optional<Layout> layOutBins(const Request& request) {
     const auto manyBins = static_cast<int>((staticLocalBytes(request.traits) - 1024) / binBytes);
     const int64_t rowPoints = pointsOf(program, inner);
     const int64_t fewestPoints = std::max<int64_t>(target.span * pointsPerBin, 256);
-    if (target.span < 1 || target.span > manyBins || rowPoints < fewestPoints) {
+    const auto mostBins = static_cast<int>((request.traits.localMemoryBytes - 1024) / binBytes);
+    const bool canOptIn = request.traits.dialect == Dialect::Cuda;
+    if (target.span < 1 || target.span > (canOptIn ? mostBins : manyBins) ||
+        rowPoints < fewestPoints) {
         return std::nullopt;
     }
 
     Layout layout = walk(request, Schedule::Bins, inner, outer, true);
     Tiling& tiling = layout.tiling;
     tiling.unroll = unrollFor(request, tiling, 64);
-    tiling.binCapacity = target.span <= fewBins ? std::min(fewBins, manyBins) : manyBins;
+    // Every group ends by adding all its bins to the target, so groups are large and few.
+    tiling.groupSize = groupSizeFor(request.traits, target.span > manyBins ? 1024 : 512);
+    tiling.rowThreads = tiling.groupSize;
+    int64_t groups = threadsToFill(request.traits) / tiling.groupSize;
     layout.numbers[BinSpan] = target.span;
-    layout.numbers[BinCopies] = std::min<int64_t>(
-        mostCopies, std::bit_floor(static_cast<unsigned>(tiling.binCapacity / target.span)));
-    const int64_t wanted =
-        ceilDivide(threadsToFill(request.traits) * tune("BINS_WAVES", 4) / tiling.groupSize,
-                   outerGroupsOf(layout));
+    if (target.span > manyBins) {
+        layout.numbers[BinCopies] = 1;
+        layout.sharedBytes = target.span * binBytes;
+        groups = request.traits.computeUnits;
+    } else {
+        tiling.binCapacity = target.span <= fewBins ? std::min(fewBins, manyBins) : manyBins;
+        layout.numbers[BinCopies] = std::min<int64_t>(
+            mostCopies, std::bit_floor(static_cast<unsigned>(tiling.binCapacity / target.span)));
+    }
+    const int64_t wanted = ceilDivide(groups, outerGroupsOf(layout));
     splitRows(layout, std::min(wanted, rowPoints / fewestPoints));
     return layout;
 }

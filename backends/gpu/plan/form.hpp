@@ -50,6 +50,10 @@ struct Tiling {
     Axes outer;
     int32_t laneAxis = AFP_NONE;
     int32_t lanes = 1;
+    /// The one inner axis is no multiple of the lanes, so its end chunks may be partial.
+    int32_t isRagged = 0;
+    /// Ragged rows start so many lanes into a chunk that this access's chunks are aligned packs.
+    int32_t aligningAccess = AFP_NONE;
     int32_t unroll = 1;
     int32_t block = 1;
     int32_t groupSize = 1;
@@ -64,10 +68,15 @@ struct Tiling {
     int32_t isStriped = 0;
     /// Transpose: the tile's sides along the two inner axes.
     std::array<int32_t, 2> sides{};
-    /// Bins: how many a group keeps in local memory.
+    /// Bins: how many a group keeps in local memory; 0 if the launch says.
     int32_t binCapacity = 0;
+    /// How many chunks neighbouring strips both compute, so that each writes whole memory sectors.
+    int32_t overlap = 0;
 
     int32_t keptThreads() const { return groupSize / rowThreads; }
+    int32_t stripChunks() const {
+        return schedule == Schedule::Transpose ? sides[0] / lanes : keptThreads();
+    }
     int32_t tileChunks() const { return rowThreads * unroll; }
     int32_t innerLanes() const { return inner.has(laneAxis) ? lanes : 1; }
     int32_t outerLanes() const { return outer.has(laneAxis) ? lanes : 1; }

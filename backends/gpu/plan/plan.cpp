@@ -127,7 +127,7 @@ void markPacks(const Request& request, const Layout& layout, int slot, AccessFor
     const bool isAligned =
         request.alignment == Alignment::All ||
         (request.alignment == Alignment::WritesOnly && isWritten(request.program, slot));
-    if (tiling.lanes > 1 && isAligned && liesInPacks(request.program, access, axis, tiling.lanes)) {
+    if (tiling.lanes > 1 && isAligned && liesInPacks(request.program, tiling, access, axis)) {
         form.packedAxis = axis;
         form.laneShift = static_cast<int32_t>(access.rotation[axis] % tiling.lanes);
     }
@@ -179,6 +179,7 @@ Plan makePlan(const afp_program& program, const Traits& traits, Alignment alignm
     form.signature = {program.scalar_count, numbers.count(), isWide ? 1 : 0, isSpilled ? 1 : 0};
 
     plan.scratchBytes = layout.scratchBytes;
+    plan.sharedBytes = layout.sharedBytes;
     plan.groups = layout.groups;
     plan.secondGroups =
         form.tiling.schedule == Schedule::Reduce ? layout.numbers[OuterGroups] : layout.groups;

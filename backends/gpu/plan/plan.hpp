@@ -19,6 +19,7 @@ struct Plan {
     std::vector<uint64_t> numberWords;
     size_t parameterBytes = 0;
     size_t scratchBytes = 0;
+    size_t sharedBytes = 0;
     int64_t groups = 1;
     /// For Joining::SecondLaunch.
     int64_t secondGroups = 0;

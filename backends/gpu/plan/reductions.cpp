@@ -12,9 +12,6 @@ namespace {
 // A thread adds up its tiles one after another, so their number bounds the rounding error.
 constexpr int64_t longestRun = 256;
 
-// An accumulator with its position.
-constexpr size_t largestState = 16;
-
 constexpr int mostAccumulators = 32;
 
 bool isCuda(const Request& request) { return request.traits.dialect == Dialect::Cuda; }
@@ -33,7 +30,7 @@ int mostOuterPoints(const Request& request) {
     constexpr int mostHeldWords = 64;
     const Census& census = request.census;
     const int heldWords = heldLoads(request) * std::max(census.widestBytes / 4, 1);
-    const int most = std::min({tune("OUTER_POINTS", 4), mostHeldWords / std::max(heldWords, 1),
+    const int most = std::min({4, mostHeldWords / std::max(heldWords, 1),
                                mostAccumulators / std::max(census.reductions, 1)});
     return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(most, 1))));
 }
@@ -66,11 +63,28 @@ int threadsForRow(const Tiling& tiling, int64_t chunks, bool hasManyRows) {
     return chunks < 512 ? powerOfTwoFor(ceilDivide(chunks, perThread), warpSize) : tiling.groupSize;
 }
 
-// Exact where a short row would waste much of a power of two.
-int unrollToCover(int64_t chunks, int64_t threads, int most) {
-    const int64_t steps = ceilDivide(chunks, threads);
-    return steps <= 8 && threads <= warpSize ? std::min(static_cast<int>(steps), most)
-                                             : powerOfTwoFor(steps, most);
+// A few long rows side by side are cut into strips of about one width, which leaves few threads
+// idle.
+void dealStrips(const Request& request, Tiling& tiling, int64_t rows) {
+    constexpr int widest = 64;
+    constexpr int grain = 8;
+    int keptThreads = std::min(powerOfTwoFor(rows, warpSize), tiling.groupSize);
+    if (isLarge(request) && rows > 16 && rows < 4 * widest && tiling.groupSize > widest) {
+        const int64_t width = ceilDivide(rows, ceilDivide(rows, widest));
+        keptThreads = static_cast<int>(ceilDivide(width, grain)) * grain;
+    }
+    tiling.rowThreads = tiling.groupSize / powerOfTwoFor(keptThreads, widest);
+    tiling.groupSize = tiling.rowThreads * keptThreads;
+}
+
+// Threads with a short row each would have too few loads in flight.
+void takeSeveralRows(const Request& request, Tiling& tiling) {
+    constexpr int wantedBytes = 16;
+    const int bytes = tiling.unroll * tiling.lanes * request.census.streamedBytes;
+    if (isLarge(request) && request.census.leader != nullptr && tiling.rowThreads <= 4) {
+        const int most = std::max(mostOuterPoints(request) / tiling.outerLanes(), 1);
+        tiling.block = powerOfTwoFor(ceilDivide(wantedBytes, bytes), most);
+    }
 }
 
 void dealThreads(const Request& request, Layout& layout) {
@@ -78,7 +92,7 @@ void dealThreads(const Request& request, Layout& layout) {
     const int64_t innerChunks = layout.numbers[InnerChunks];
     const int64_t outerChunks = ceilDivide(layout.numbers[OuterChunks], tiling.block);
     const int64_t fill = threadsToFill(request.traits);
-    tiling.unroll = unrollFor(request, tiling, tune("REDUCE_BYTES", 64));
+    tiling.unroll = unrollFor(request, tiling, 64);
     if (tiling.isRowFastest != 0) {
         const bool hasManyRows = outerChunks * innerChunks >= 4 * fill;
         tiling.rowThreads =
@@ -90,12 +104,16 @@ void dealThreads(const Request& request, Layout& layout) {
         const bool rowsSuffice =
             outerChunks >= fill / 2 && innerChunks <= longestRun * tiling.unroll;
         const bool takesWholeRows = rowsSuffice || (innerChunks < 16 && outerChunks > warpSize);
-        const int keptThreads = takesWholeRows
-                                    ? tiling.groupSize
-                                    : powerOfTwoFor(outerChunks, tune("KEPT_THREADS", warpSize));
-        tiling.rowThreads = tiling.groupSize / std::min(keptThreads, tiling.groupSize);
+        if (takesWholeRows) {
+            tiling.rowThreads = 1;
+        } else {
+            dealStrips(request, tiling, outerChunks);
+        }
     }
-    tiling.unroll = unrollToCover(innerChunks, tiling.rowThreads, tiling.unroll);
+    tiling.unroll = unrollToCover(request, innerChunks, tiling.rowThreads, tiling.unroll);
+    if (innerChunks <= tiling.tileChunks()) {
+        takeSeveralRows(request, tiling);
+    }
 }
 
 Layout layOutOnePass(const Request& request) {
@@ -106,23 +124,23 @@ Layout layOutOnePass(const Request& request) {
     }
     const int64_t outerGroups = outerGroupsOf(layout);
     const int64_t tiles = tilesPerRow(layout);
-    const int64_t wantedGroups =
-        tune("REDUCE_WAVES", 2) * threadsToFill(request.traits) / tiling.groupSize;
+    const int64_t wantedGroups = 2 * threadsToFill(request.traits) / tiling.groupSize;
     // Joining costs about as much as this many tiles do, so that shorter rows are left whole.
     const int64_t fewestTiles = isCuda(request) ? 4 : 8;
     int64_t splits = 1;
     if (tiles > fewestTiles && tiling.rowThreads > 1 && outerGroups <= arrivalCounters &&
         request.census.reductions > 0) {
-        // The last group walks the parts, so they should not outnumber a segment's tiles by much.
+        // The last group walks the parts alone, which must stay a small share of the whole.
+        const int64_t partsPerThread = std::clamp<int64_t>(request.census.points >> 19, 16, 256);
         const int64_t fillingSplits =
-            std::min(wantedGroups / outerGroups, int64_t{16} * tiling.rowThreads);
+            std::min(wantedGroups / outerGroups, partsPerThread * tiling.rowThreads);
         splits = std::max(fillingSplits, ceilDivide(tiles, longestRun));
     }
     splitRows(layout, splits);
     if (layout.numbers[Splits] > 1) {
         tiling.joining = isCuda(request) ? Joining::LastGroup : Joining::SecondLaunch;
-        const int accumulators = request.census.reductions * tiling.block * tiling.outerLanes();
-        layout.scratchBytes = layout.groups * tiling.keptThreads() * accumulators * largestState;
+        const int rows = tiling.keptThreads() * tiling.block * tiling.outerLanes();
+        layout.scratchBytes = layout.groups * rows * request.census.stateBytes;
     }
     return layout;
 }
@@ -145,7 +163,7 @@ bool holdRows(const Request& request, Layout& layout, int64_t threads, int keptT
             request.traits.architecture == 90 && request.traits.computeUnits >= 100 ? 16 : 8;
         const int accumulators = request.census.reductions * tiling.outerLanes();
         const int total = groupSize;
-        groupSize = std::max(total / largestCluster, tune("CLUSTER_GROUP", 512));
+        groupSize = std::max(total / largestCluster, 512);
         if (request.traits.architecture < 90 || groupSize > largestGroup ||
             accumulators > mostClusterAccumulators) {
             return false;
@@ -155,7 +173,13 @@ bool holdRows(const Request& request, Layout& layout, int64_t threads, int keptT
     }
     tiling.groupSize = groupSize;
     tiling.rowThreads = rowThreads / tiling.clusterSize;
-    tiling.unroll = unrollToCover(layout.numbers[InnerChunks], rowThreads, 1 << 20);
+    tiling.unroll = unrollToCover(request, layout.numbers[InnerChunks], rowThreads, 1 << 20);
+    if (tiling.joining == Joining::None) {
+        takeSeveralRows(request, tiling);
+    }
+    if (tiling.isRowFastest == 0 && tiling.block == 1) {
+        tiling.overlap = overlapFor(request, tiling, tiling.laneAxis);
+    }
     layout.numbers[SegmentChunks] = tiling.tileChunks();
     layout.numbers[Splits] = tiling.clusterSize;
     layout.numbers[OuterGroups] = outerGroupsOf(layout);
@@ -169,19 +193,20 @@ std::optional<Layout> layOutResident(const Request& request) {
     Tiling& tiling = layout.tiling;
     tiling.isResident = 1;
     const int64_t chunks = layout.numbers[InnerChunks];
-    const int held = std::min(heldChunks(request, tiling), tune("HELD", 64));
+    const int held = std::min(heldChunks(request, tiling), 64);
     if (tiling.isRowFastest != 0) {
         const int comfortable = std::min(held, unrollFor(request, tiling, 64));
         const bool fitsOneGroup = chunks <= int64_t{comfortable} * tiling.groupSize;
         // Even a short row has enough threads to write most of a memory sector at once.
-        const int64_t writers = std::min<int64_t>(ceilDivide(chunks, 4), 8 / tiling.lanes);
+        const int64_t writers = tiling.lanes > 1 ? std::min<int64_t>(chunks, 4)
+                                                 : std::min<int64_t>(ceilDivide(chunks, 4), 8);
         const int64_t threads =
             std::max(ceilDivide(chunks, fitsOneGroup ? comfortable : held), writers);
         return holdRows(request, layout, threads, 1) ? std::optional(layout) : std::nullopt;
     }
     // A strip of rows is as wide as fits, and no narrower than a memory sector.
     const int chunkBytes = tiling.lanes * request.census.widestBytes;
-    for (int stripBytes = tune("STRIP", 64); stripBytes >= 32; stripBytes /= 2) {
+    for (int stripBytes = tiling.lanes > 1 ? 64 : 128; stripBytes >= sectorBytes; stripBytes /= 2) {
         const int keptThreads = powerOfTwoFor(
             std::min<int64_t>(stripBytes / chunkBytes, layout.numbers[OuterChunks]), warpSize);
         if (holdRows(request, layout, ceilDivide(chunks, held), keptThreads)) {

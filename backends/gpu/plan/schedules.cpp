@@ -18,23 +18,51 @@ std::span<const afp_sink> sinksOf(const afp_program& program) {
     return std::span(program.sinks, program.sink_count);
 }
 
-int lanesAlong(const Request& request, int32_t axis, int mostLanes) {
-    const afp_program& program = request.program;
+/// Lets rows end in partial chunks, where that pays. Several rows then start in partial chunks too.
+bool makeRagged(const Request& request, Tiling& tiling) {
+    constexpr int64_t shortestRow = 32;
+    constexpr int64_t fewestPoints = 32768;
     const Census& census = request.census;
-    const int lanes = std::min(mostLanes, 16 / census.widestBytes);
-    if (census.movesComplex || program.extent[axis] % lanes != 0 ||
-        request.alignment == Alignment::None || census.weight * lanes > 2 * tileWeight) {
-        return 1;
+    if (tiling.isRowFastest == 0 || tiling.inner.count != 1 || tiling.schedule == Schedule::Carry ||
+        request.program.extent[tiling.laneAxis] < shortestRow || census.points < fewestPoints) {
+        return false;
     }
-    // Lanes that are written one by one would each fill only a part of their memory sectors.
-    for (const afp_sink& sink : sinksOf(program)) {
-        const afp_access& access = program.accesses[sink.access];
-        if (sink.kind != AFP_SCATTER_COMBINE && std::abs(access.stride[axis]) == 1 &&
-            sink.kind != AFP_COMPACT && !liesInPacks(program, access, axis, lanes)) {
-            return 1;
+    if (tiling.outer.count > 0) {
+        // Equal rows must have equal sums, wherever they lie. Wide elements reduce as fast singly.
+        const bool gains = tiling.schedule == Schedule::Scan ||
+                           (census.streamedBytes < 4 && !census.roundsByOrder);
+        if (!gains || census.leader == nullptr) {
+            return false;
         }
+        tiling.aligningAccess = static_cast<int32_t>(census.leader - request.program.accesses);
     }
-    return lanes;
+    tiling.isRagged = 1;
+    return true;
+}
+
+// Lanes that are written one by one would each fill only a part of their memory sectors.
+bool writesInPacks(const afp_program& program, const Tiling& tiling) {
+    const auto sinks = sinksOf(program);
+    return std::all_of(sinks.begin(), sinks.end(), [&](const afp_sink& sink) {
+        const afp_access& access = program.accesses[sink.access];
+        return sink.kind == AFP_SCATTER_COMBINE || sink.kind == AFP_COMPACT ||
+               std::abs(access.stride[tiling.laneAxis]) != 1 ||
+               liesInPacks(program, tiling, access, tiling.laneAxis);
+    });
+}
+
+void addLanes(const Request& request, Tiling& tiling, int mostLanes) {
+    const Census& census = request.census;
+    Tiling packed = tiling;
+    packed.lanes = std::min(mostLanes, 16 / census.widestBytes);
+    if (census.movesComplex || request.alignment == Alignment::None ||
+        census.weight * packed.lanes > 2 * tileWeight) {
+        return;
+    }
+    const bool isWhole = request.program.extent[tiling.laneAxis] % packed.lanes == 0;
+    if ((isWhole || makeRagged(request, packed)) && writesInPacks(request.program, packed)) {
+        tiling = packed;
+    }
 }
 
 bool countsTheWalk(const afp_program& program, const afp_access& access, const Axes& axes) {
@@ -82,10 +110,12 @@ Layout walk(const Request& request, Schedule schedule, const Axes& inner, const 
     tiling.outer = outer;
     tiling.isRowFastest = isRowFastest ? 1 : 0;
     tiling.laneAxis = (isRowFastest ? inner : outer).items[0];
-    tiling.lanes = lanesAlong(request, tiling.laneAxis, mostLanes);
+    addLanes(request, tiling, mostLanes);
     tiling.groupSize = groupSizeFor(request.traits, 256);
     tiling.rowThreads = tiling.groupSize;
-    layout.numbers[InnerChunks] = pointsOf(request.program, inner) / tiling.innerLanes();
+    const int longestLead = tiling.aligningAccess != AFP_NONE ? tiling.lanes - 1 : 0;
+    layout.numbers[InnerChunks] =
+        ceilDivide(pointsOf(request.program, inner) + longestLead, tiling.innerLanes());
     layout.numbers[OuterChunks] = pointsOf(request.program, outer) / tiling.outerLanes();
     return layout;
 }
@@ -121,8 +151,12 @@ bool useDenseRandom(const Request& request, Layout& layout) {
         return false;
     }
     tiling.lanes = 1;
+    tiling.isRagged = 0;
     tiling.rowThreads = randomStride;
-    tiling.unroll = std::max(census.randomsPerCall, tune("RANDOM_UNROLL", 1));
+    // Two calls at a time share the loop's overhead and the key's rounds.
+    const bool takesTwoCalls = tiling.schedule == Schedule::Reduce && isLarge(request) &&
+                               census.weight * 2 * census.randomsPerCall <= tileWeight;
+    tiling.unroll = census.randomsPerCall * (takesTwoCalls ? 2 : 1);
     layout.numbers[InnerChunks] = census.points;
     return true;
 }
@@ -130,19 +164,50 @@ bool useDenseRandom(const Request& request, Layout& layout) {
 int unrollFor(const Request& request, const Tiling& tiling, int bytes) {
     const Census& census = request.census;
     const int loadWords = std::max(census.loads * std::max(census.widestBytes / 4, 1), 1);
-    const int mostPoints =
-        std::min({std::max(tilePoints, bytes / 4),
-                  (tiling.isResident != 0 ? 2 : tune("WEIGHT", 1)) * tileWeight / census.weight,
-                  tileLoadWords / loadWords});
+    const int mostPoints = std::min({std::max(tilePoints, bytes / 4),
+                                     (tiling.isResident != 0 ? 2 : 1) * tileWeight / census.weight,
+                                     tileLoadWords / loadWords});
     const auto mostChunks =
         static_cast<unsigned>(std::max(mostPoints / (tiling.lanes * tiling.block), 1));
     return powerOfTwoFor(ceilDivide(bytes, int64_t{census.streamedBytes} * tiling.lanes),
                          static_cast<int>(std::bit_floor(mostChunks)));
 }
 
+int unrollToCover(const Request& request, int64_t chunks, int64_t threads, int most) {
+    const int64_t steps = ceilDivide(chunks, threads);
+    if (!isLarge(request) && (steps > 8 || threads > warpSize)) {
+        return powerOfTwoFor(steps, most);
+    }
+    const int64_t tiles = ceilDivide(steps, most);
+    if (tiles > 4) {
+        return most;
+    }
+    const int64_t even = ceilDivide(steps, tiles);
+    const int grain = std::max(powerOfTwoFor(even, most) / 8, 1);
+    return static_cast<int>(ceilDivide(even, grain)) * grain;
+}
+
+int overlapFor(const Request& request, const Tiling& tiling, int32_t axis) {
+    const afp_program& program = request.program;
+    int overlap = 0;
+    for (const afp_sink& sink : sinksOf(program)) {
+        const afp_access& access = program.accesses[sink.access];
+        const auto bytes = static_cast<int>(afp_size_of(program.buffer_types[access.buffer]));
+        for (int other = 0; other < program.axis_count && access.stride[axis] == 1; ++other) {
+            if (other != axis && access.stride[other] * bytes % sectorBytes != 0) {
+                overlap = std::max(overlap, sectorBytes / (bytes * tiling.lanes));
+            }
+        }
+    }
+    const int strip = tiling.stripChunks();
+    const bool hasManyStrips = program.extent[axis] > int64_t{2} * strip * tiling.lanes;
+    return hasManyStrips && strip >= 4 * overlap ? overlap : 0;
+}
+
 int64_t outerGroupsOf(const Layout& layout) {
-    return ceilDivide(layout.numbers[OuterChunks],
-                      int64_t{layout.tiling.keptThreads()} * layout.tiling.block);
+    const Tiling& tiling = layout.tiling;
+    return ceilDivide(layout.numbers[OuterChunks] + tiling.overlap,
+                      int64_t{tiling.keptThreads() - tiling.overlap} * tiling.block);
 }
 
 int64_t tilesPerRow(const Layout& layout) {
@@ -158,13 +223,20 @@ void splitRows(Layout& layout, int64_t splits) {
     layout.groups = layout.numbers[OuterGroups] * layout.numbers[Splits];
 }
 
-bool liesInPacks(const afp_program& program, const afp_access& access, int32_t axis, int lanes) {
+bool liesInPacks(const afp_program& program, const Tiling& tiling, const afp_access& access,
+                 int32_t axis) {
+    const int lanes = tiling.lanes;
     if (access.buffer == AFP_NONE || access.span != 0 || access.stride[axis] != 1 ||
-        access.origin % lanes != 0) {
+        access.origin % lanes != 0 || (tiling.isRagged != 0 && access.rotation[axis] != 0)) {
         return false;
     }
+    const afp_access aligning =
+        tiling.aligningAccess != AFP_NONE ? program.accesses[tiling.aligningAccess] : afp_access{};
     for (int other = 0; other < program.axis_count; ++other) {
-        if (other != axis && access.stride[other] % lanes != 0) {
+        const bool turnsAlike =
+            access.stride[other] % lanes == 0 || access.rotation[other] == aligning.rotation[other];
+        if (other != axis &&
+            ((access.stride[other] - aligning.stride[other]) % lanes != 0 || !turnsAlike)) {
             return false;
         }
     }
@@ -180,6 +252,10 @@ int groupSizeFor(const Traits& traits, int wanted) {
 
 int64_t threadsToFill(const Traits& traits) { return int64_t{traits.computeUnits} * 2048; }
 
+bool isLarge(const Request& request) {
+    return request.census.points > 4 * threadsToFill(request.traits);
+}
+
 size_t staticLocalBytes(const Traits& traits) {
     return std::min(traits.localMemoryBytes, size_t{48} * 1024);
 }
@@ -187,11 +263,6 @@ size_t staticLocalBytes(const Traits& traits) {
 int powerOfTwoFor(int64_t count, int limit) {
     const auto bounded = static_cast<unsigned>(std::clamp<int64_t>(count, 1, limit));
     return static_cast<int>(std::bit_ceil(bounded));
-}
-
-int tune(const char* name, int value) {
-    const char* setting = std::getenv((std::string("TUNE_") + name).c_str());
-    return setting != nullptr ? std::atoi(setting) : value;
 }
 
 }  // namespace anyfire::gpu

@@ -7,6 +7,9 @@
 
 namespace anyfire::gpu {
 
+/// The unit in which memory is written. Writing part of one costs a read.
+constexpr int sectorBytes = 32;
+
 struct Request {
     const afp_program& program;
     const Traits& traits;
@@ -21,6 +24,7 @@ struct Layout {
     std::bitset<AFP_MAX_ACCESSES> denseRandom;
     int64_t groups = 1;
     size_t scratchBytes = 0;
+    size_t sharedBytes = 0;
     bool isSlowerThanItsStages = false;
 };
 
@@ -48,6 +52,13 @@ bool useDenseRandom(const Request& request, Layout& layout);
 /// registers and the time to compile allow.
 int unrollFor(const Request& request, const Tiling& tiling, int bytes);
 
+/// How many chunks each of `threads` takes, up to `most`, so that few tiles cover the row. Large
+/// work gets a closer fit than a power of two, at the price of more kernels over all sizes.
+int unrollToCover(const Request& request, int64_t chunks, int64_t threads, int most);
+
+/// How many of a strip's chunks should overlap the next, for stores that run along `axis`.
+int overlapFor(const Request& request, const Tiling& tiling, int32_t axis);
+
 /// Cuts each row into about `splits` segments of whole tiles, and counts the groups.
 void splitRows(Layout& layout, int64_t splits);
 
@@ -55,7 +66,8 @@ int64_t outerGroupsOf(const Layout& layout);
 int64_t tilesPerRow(const Layout& layout);
 
 /// Whether each chunk along `axis` is an aligned pack, but for its rotation.
-bool liesInPacks(const afp_program& program, const afp_access& access, int32_t axis, int lanes);
+bool liesInPacks(const afp_program& program, const Tiling& tiling, const afp_access& access,
+                 int32_t axis);
 
 /// `wanted`, or the largest power of two that the device allows.
 int groupSizeFor(const Traits& traits, int wanted);
@@ -63,12 +75,13 @@ int groupSizeFor(const Traits& traits, int wanted);
 /// About how many threads keep the device busy.
 int64_t threadsToFill(const Traits& traits);
 
+/// Whether the work is enough for its speed to matter more than the time to compile.
+bool isLarge(const Request& request);
+
 /// What a kernel may declare: CUDA allows no more without opting in.
 size_t staticLocalBytes(const Traits& traits);
 
 /// The smallest power of two that is at least `count`, up to `limit`.
 int powerOfTwoFor(int64_t count, int limit);
-
-int tune(const char* name, int value);
 
 }  // namespace anyfire::gpu

@@ -26,17 +26,19 @@ int unrollThatFits(const Request& request, const Tiling& tiling) {
 void dealAlongRows(const Request& request, Layout& layout) {
     Tiling& tiling = layout.tiling;
     const int64_t chunks = layout.numbers[InnerChunks];
-    const bool isLarge = chunks * layout.numbers[OuterChunks] > 4 * threadsToFill(request.traits);
-    const bool isLong = isLarge && chunks > 4096;
-    if (isLong) {
-        tiling.groupSize = groupSizeFor(request.traits, tune("SCAN_GROUP", 256));
-    }
-    const int bytes = isLong ? tune("SCAN_BYTES", 128) : 64;
-    tiling.unroll = std::min(
-        {unrollFor(request, tiling, bytes), unrollThatFits(request, tiling), isLong ? 32 : 4});
-    tiling.rowThreads = tiling.outer.count == 0
-                            ? tiling.groupSize
-                            : powerOfTwoFor(ceilDivide(chunks, tiling.unroll), tiling.groupSize);
+    const bool fillsDevice =
+        chunks * layout.numbers[OuterChunks] > 4 * threadsToFill(request.traits);
+    const bool isLong = fillsDevice && chunks > 1024;
+    const int most = std::min({unrollFor(request, tiling, isLong ? 128 : 64),
+                               unrollThatFits(request, tiling), isLong ? 32 : 4});
+    // Neighbouring threads should write a line together, even of a short row.
+    const int64_t writers = tiling.lanes > 1 ? std::min<int64_t>(chunks, 4) : 1;
+    tiling.rowThreads =
+        tiling.outer.count == 0
+            ? tiling.groupSize
+            : powerOfTwoFor(std::max(ceilDivide(chunks, most), writers), tiling.groupSize);
+    tiling.unroll =
+        tiling.outer.count == 0 ? most : unrollToCover(request, chunks, tiling.rowThreads, most);
     tiling.isStriped = tiling.rowThreads > 1 && tiling.unroll > 1 ? 1 : 0;
 }
 
@@ -44,7 +46,7 @@ void dealAcrossRows(const Request& request, Layout& layout) {
     Tiling& tiling = layout.tiling;
     const int64_t rows = layout.numbers[OuterChunks];
     const int64_t chunks = layout.numbers[InnerChunks];
-    const int lineThreads = std::min(128 / (tiling.lanes * request.census.widestBytes), warpSize);
+    const int lineThreads = 128 / (tiling.lanes * std::max(request.census.widestBytes, 4));
     const bool takesWholeRows =
         rows >= threadsToFill(request.traits) / 4 || (chunks <= 16 && rows > warpSize);
     // A few rows go to one group, so that no two groups write parts of one memory sector.
@@ -60,6 +62,7 @@ void dealAcrossRows(const Request& request, Layout& layout) {
         tiling.isStriped = 1;
         tiling.unroll = std::min({tiling.unroll, unrollThatFits(request, tiling), 16});
     }
+    tiling.overlap = overlapFor(request, tiling, tiling.laneAxis);
 }
 
 }  // namespace
@@ -83,13 +86,14 @@ Layout layOutScan(const Request& request) {
     const int64_t tiles = tilesPerRow(layout);
     const int64_t outerGroups = outerGroupsOf(layout);
     const int64_t fillingGroups = threadsToFill(traits) / tiling.groupSize;
-    const bool canLookBack = traits.dialect == Dialect::Cuda && tiling.isRowFastest != 0 &&
-                             tiling.keptThreads() == 1 && tiling.groupSize >= warpSize;
+    const bool hasWarpPerRow =
+        tiling.outerLanes() == 1 && tiling.keptThreads() * warpSize <= tiling.groupSize;
+    const bool canLookBack = traits.dialect == Dialect::Cuda && hasWarpPerRow;
     if (tiles > fewestTiles && canLookBack && outerGroups < 2 * fillingGroups) {
         tiling.joining = Joining::LookBack;
         tiling.isResident = 1;
         splitRows(layout, tiles);
-        layout.scratchBytes = layout.groups * 2 * largestState;
+        layout.scratchBytes = layout.groups * tiling.keptThreads() * 2 * largestState;
     } else if (tiles > fewestTiles && outerGroups < traits.computeUnits) {
         // This reads everything twice, so it is for when whole rows would leave the device idle.
         tiling.joining = Joining::SecondLaunch;

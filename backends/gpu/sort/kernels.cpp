@@ -42,32 +42,64 @@ constexpr const char* cudaFloatRank =
     R"(s32 bits = __float_as_int(__fadd_rn(__int_as_float(key), 0.0f)), sign = bits >> 31;
   Key rank = 0x80000000u - (flip & 0x800000) + ((bits & 0x7fffffff) ^ sign) - sign;)";
 
-constexpr const char* countKernel = R"(
-KERNEL(THREADS) sort_by_counting(PARAMETERS) {
-  LOCAL Key ranks[TILE];
+// Each key counts those of its run that go before it. Runs then merge in pairs: a key moves on by
+// as many places as the other run has keys before it, which a binary search finds.
+constexpr const char* mergeKernel = R"(
+#define RUN 8
+#define AT (i * THREADS + (s32)THREAD)
+#define GOES_BEFORE(theirs, own, winsTies) (((theirs) < (own)) | (((theirs) == (own)) & (winsTies)))
+KERNEL(THREADS) sort_by_merging(PARAMETERS) {
+  LOCAL Key ranks[TILE + RUN];
+  LOCAL u16 origins[TILE];
   AWAIT_PREVIOUS();
   const s32 length = job.length, columnsPerGroup = TILE / length;
   const s64 start = (s64)GROUP * columnsPerGroup * length;
   const s32 count = min((s64)columnsPerGroup * length, job.columns * length - start);
-  Key own[ITEMS];
-  EACH_ITEM own[i] = keys[job.keysOffset + start + min(i * THREADS + (s32)THREAD, count - 1)];
-  EACH_ITEM ranks[i * THREADS + THREAD] = rankOf(own[i], (Key)job.flip);
+  keys += job.keysOffset + start;
+  Key rank[ITEMS];
+  s32 position[ITEMS], origin[ITEMS], place[ITEMS];
+  EACH_ITEM {
+    rank[i] = rankOf(keys[min(AT, count - 1)], (Key)job.flip);
+    origin[i] = position[i] = (u32)AT % (u32)length;
+  }
+  EACH_ITEM ranks[AT] = rank[i];
   BARRIER();
   EACH_ITEM {
-    const s32 at = i * THREADS + THREAD;
-    if (at < count) {
-      const s32 position = (u32)at % (u32)length, first = at - position;
-      const Key rank = ranks[at];
-      s32 place = first;
-      for (s32 other = 0; other < length; ++other) {
-        const Key theirs = ranks[first + other];
-        place += (theirs < rank) | ((theirs == rank) & (other < position));
-      }
-      sorted[job.sortedOffset + start + place] = own[i];
-#if POSITIONS
-      sortedPositions[job.sortedPositionsOffset + start + place] = position;
-#endif
+    const s32 own = position[i] % RUN, size = length - position[i] + own;
+    place[i] = AT - own;
+    for (s32 other = 0; other < min(RUN, length); ++other) {
+      const Key theirs = ranks[AT - own + other];
+      place[i] += (other < size) & GOES_BEFORE(theirs, rank[i], other < own);
     }
+  }
+  for (s32 width = RUN;; width *= 2) {
+    BARRIER();
+    EACH_ITEM if (AT < count) { ranks[place[i]] = rank[i]; origins[place[i]] = origin[i]; }
+    BARRIER();
+    EACH_ITEM origin[i] = origins[AT];
+    if (width >= length) break;
+    s32 found[ITEMS], end[ITEMS];
+    EACH_ITEM {
+      const s32 first = AT - position[i], other = (position[i] & -width) ^ width;
+      rank[i] = ranks[AT];
+      found[i] = first + other;
+      end[i] = AT < count ? first + min(other + width, length) : 0;
+      place[i] = AT - (position[i] & width) - found[i];
+    }
+    for (s32 step = width; step > 0; step /= 2) {
+      EACH_ITEM {
+        const s32 next = found[i] + step;
+        const Key theirs = ranks[min(next, TILE) - 1];
+        if ((next <= end[i]) & GOES_BEFORE(theirs, rank[i], (position[i] & width) != 0)) found[i] = next;
+      }
+    }
+    EACH_ITEM place[i] += found[i];
+  }
+  EACH_ITEM if (AT < count) {
+    sorted[job.sortedOffset + start + AT] = keys[AT - position[i] + origin[i]];
+#if POSITIONS
+    sortedPositions[job.sortedPositionsOffset + start + AT] = origin[i];
+#endif
   }
 }
 )";
@@ -245,7 +277,7 @@ KERNEL(THREADS) sort_in_group(PARAMETERS) {$declareTile
 constexpr const char* distributeKernel = R"(
 #define OWN_TOTAL ((Count)1 << (8 * sizeof(Count) - 2))
 #define RUNNING_TOTAL (2 * OWN_TOTAL)
-#define DEPTH $depth
+#define DEPTH 4
 $head sort_distribute(PARAMETERS) {
   LOCAL Count starts[256], targets[256];$declareTile
   const s32 pass = job.pass, segment = GROUP % (u32)job.segments;
@@ -353,8 +385,6 @@ std::string rankStatement(afp_type type) {
 
 }  // namespace
 
-int tune(const char* name, int value);
-
 uint64_t lastKey(afp_type type, bool descending) {
     const uint64_t sign = signOf(type);
     if (infinityOf(type) != 0) {
@@ -365,7 +395,7 @@ uint64_t lastKey(afp_type type, bool descending) {
 }
 
 const char* entryName(SortStep step) {
-    constexpr const char* names[] = {"sort_by_counting", "sort_in_group", "sort_histogram",
+    constexpr const char* names[] = {"sort_by_merging", "sort_in_group", "sort_histogram",
                                      "sort_distribute"};
     return names[static_cast<int>(step)];
 }
@@ -385,8 +415,8 @@ std::string sortSource(const SortForm& form, const Traits& traits) {
                         {"unroll", traits.isCpu ? "" : R"(_Pragma("unroll"))"},
                         {"rank", isCuda && form.keyType == AFP_F32 ? cudaFloatRank
                                                                    : rankStatement(form.keyType)}});
-    if (form.step == SortStep::Count) {
-        return source + countKernel;
+    if (form.step == SortStep::Merge) {
+        return source + mergeKernel;
     }
     if (form.step == SortStep::Histogram) {
         return source + histogramKernel;
@@ -396,15 +426,10 @@ std::string sortSource(const SortForm& form, const Traits& traits) {
         orderTile,
         {{"counted", publishes ? "if (segment > 0) published[digit] = OWN_TOTAL | total;" : ""}});
     const std::string head =
-        isCuda ? text(R"(extern "C" __global__ void __launch_bounds__(THREADS, {}))",
-                      tune("SORT_RESIDENT", 3))
-               : "KERNEL(THREADS)";
+        isCuda ? R"(extern "C" __global__ void __launch_bounds__(THREADS, 3))" : "KERNEL(THREADS)";
     return source + teamShape + (isCuda ? cudaTeams : openClTeams) +
            expand(form.step == SortStep::Whole ? wholeKernel : distributeKernel,
-                  {{"declareTile", declareTile},
-                   {"orderTile", order},
-                   {"head", head},
-                   {"depth", text("{}", tune("SORT_DEPTH", 4))}});
+                  {{"declareTile", declareTile}, {"orderTile", order}, {"head", head}});
 }
 
 }  // namespace anyfire::gpu

@@ -10,8 +10,8 @@ constexpr int digitBits = 8;
 constexpr int digitCount = 1 << digitBits;
 
 enum class SortStep : int32_t {
-    /// Several tiny columns to a group: each key counts those that go before it.
-    Count,
+    /// Several short columns to a group, by a merge sort in local memory.
+    Merge,
     /// A column to a group, through all its digits in local memory.
     Whole,
     /// How many keys of each segment have each digit.

@@ -11,8 +11,8 @@
 namespace anyfire::gpu {
 namespace {
 
-// Counting takes a step for each pair of keys, and beyond this length digits are cheaper.
-constexpr int64_t longestCounted = 64;
+// Beyond this length digits are cheaper than merges.
+constexpr int64_t longestMerged = 256;
 
 // Two bits of a count say whether it is known, and the last tile's includes its filling.
 constexpr int64_t longestNarrow = (int64_t{1} << 30) - (int64_t{1} << 16);
@@ -48,10 +48,10 @@ class Sorter {
         const Buffers input = {request_.keys, {}};
         const Buffers output = {request_.sorted_keys, request_.positions};
         const int mostKeys = mostKeysPerThread();
-        if (request_.length <= std::min<int64_t>(longestCounted, groupSize_)) {
+        if (request_.length <= std::min<int64_t>(longestMerged, int64_t{4} * groupSize_)) {
             constexpr int keysPerThread = 4;
             const int64_t columnsPerGroup = int64_t{groupSize_} * keysPerThread / request_.length;
-            queue(formOf(SortStep::Count, keysPerThread),
+            queue(formOf(SortStep::Merge, keysPerThread),
                   ceilDivide(request_.columns, columnsPerGroup), input, output);
         } else if (request_.length <= int64_t{groupSize_} * mostKeys) {
             // Each team has 256 counts to clear and add up, so a short column gets few teams.
@@ -60,8 +60,9 @@ class Sorter {
                 groupSize_,
                 std::max(powerOfTwoFor(ceilDivide(request_.length, fewestKeys), groupSize_),
                          warpSize));
-            const int keysPerThread =
-                std::min(mostKeys, powerOfTwoFor(ceilDivide(request_.length, groupSize_), 32));
+            constexpr int grain = 2;
+            const auto keysPerThread = static_cast<int>(std::min<int64_t>(
+                mostKeys, ceilDivide(request_.length, int64_t{groupSize_} * grain) * grain));
             queue(formOf(SortStep::Whole, keysPerThread), request_.columns, input, output);
         } else {
             sortByDigits(input, output, mostKeys);
@@ -84,8 +85,8 @@ class Sorter {
         const auto available =
             static_cast<int64_t>(staticLocalBytes(traits_)) - digitCount * bytesPerDigit;
         const int64_t itemBytes = std::max<int64_t>(keyBytes_, 4) + (hasPositions_ ? 4 : 0);
-        return static_cast<int>(std::clamp<int64_t>(available / (itemBytes * groupSize_), 1,
-                                                    looksBack() ? tune("SORT_ITEMS", 24) : 16));
+        return static_cast<int>(
+            std::clamp<int64_t>(available / (itemBytes * groupSize_), 1, looksBack() ? 24 : 16));
     }
 
     /// Cuts each column into about `wanted` segments of whole tiles, and gives the groups.
@@ -176,7 +177,7 @@ void sortColumns(Context& context, const afp_sort& request) {
     if (request.length == 0 || request.columns == 0) {
         return;
     }
-    int groupSize = groupSizeFor(context.device().traits(), tune("SORT_GROUP", 256));
+    int groupSize = groupSizeFor(context.device().traits(), 256);
     for (;;) {
         try {
             Sorter(context, request, groupSize).run();

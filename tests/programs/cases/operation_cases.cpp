@@ -149,9 +149,9 @@ Case everyHalf() {
     const int bits = test.cast(AFP_U16, test.coordinate(AFP_S32, test.everywhere()));
     const int single = test.cast(AFP_F32, test.bitcast(AFP_F16, bits));
     test.store(single, test.everywhere());
-    // Half a step further is a tie.
+    // Half a step further is a tie. A NaN stays one, whichever payload it was given.
     const int tie =
-        test.apply(AFP_OP_add, test.bitcast(AFP_U32, single), test.scalar(AFP_U32, 4096));
+        test.apply(AFP_OP_bit_or, test.bitcast(AFP_U32, single), test.scalar(AFP_U32, 4096));
     test.store(test.cast(AFP_F16, test.bitcast(AFP_F32, tie)), test.everywhere());
     return test;
 }
