@@ -81,6 +81,24 @@ TEST_P(Reductions, LongSumsDoNotStall) {
     EXPECT_NEAR(af::accum(ones)(count - 1).scalar<float>(), count, count * 1e-6);
 }
 
+TEST_P(Reductions, NoOtherLongTotalStalls) {
+    constexpr dim_t count = dim_t{1} << 25;
+    const af::array rows = af::constant(1, 2, count);
+    rows.eval();
+    const af::array row = rows.row(1);
+    const auto last = [](const af::array& totals) { return totals(af::end).scalar<float>(); };
+    EXPECT_EQ(last(af::sum(rows, 1)), count);
+    EXPECT_NEAR(last(af::accum(rows, 1)), count, count * 1e-6);
+    EXPECT_NEAR(af::norm(af::flat(row)), std::sqrt(count), 1e-2);
+
+    af::array keys, totals;
+    af::sumByKey(keys, totals, af::constant(0, count, s32), row, 1);
+    EXPECT_NEAR(last(totals), count, count * 1e-6);
+
+    const af::array alternating = af::tile(upload(column({1, 3})), count / 2);
+    EXPECT_NEAR(af::var<double>(alternating, AF_VARIANCE_POPULATION), 1, 1e-6);
+}
+
 TEST_P(Reductions, CountPassesThirtyOneBits) {
     constexpr dim_t count = (dim_t{1} << 31) + 8;
     const af::array ones = af::tile(upload(column(Row(8, 1)), u8), 1, count / 8);
@@ -97,6 +115,8 @@ TEST_P(Reductions, WideIntegersStayExact) {
     EXPECT_EQ(value, big + 1);
     EXPECT_EQ(place, 1U);
     EXPECT_EQ(af::sum<long long>(a), 2 * big + 1);
+    EXPECT_EQ(af::median<long long>(a + 1), big + 1);
+    EXPECT_EQ(af::median<long long>(-(a + 1)), -big - 1);
 }
 
 TEST_P(Reductions, PlacesFollowTheTieRuleAndSkipNaN) {

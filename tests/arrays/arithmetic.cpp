@@ -73,6 +73,7 @@ TEST_P(Arithmetic, IntegerRootsTruncateTheExactRoot) {
     const af::array degrees = arrayOf({3, 3, 3, 3, 2, 3, 1}, s32);
     EXPECT_TRUE(holds(af::root(degrees, values), {3, 2, 1000, 999, 0, 5, 9}));
     EXPECT_TRUE(holds(af::pow(arrayOf({4, 9}, s32), 0.5), {2, 3}));
+    EXPECT_TRUE(holds(af::pow(arrayOf({27, 26, 1000, 1e9}, s32), 1.0 / 3), {3, 2, 10, 1000}));
 }
 
 TEST_P(Arithmetic, NarrowTypesWrap) {

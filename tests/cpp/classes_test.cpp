@@ -34,6 +34,7 @@ TEST(Seq, CountsItsValues) {
 
 TEST(Seq, RefusesWhatCannotBeWalked) {
     EXPECT_EQ(errorOf([] { af::seq(3, 1); }), AF_ERR_ARG);
+    EXPECT_EQ(errorOf([] { af::seq(1, 1, -1); }), AF_ERR_ARG);
     EXPECT_EQ(errorOf([] { af::seq(1, 3, 0); }), AF_ERR_ARG);
     EXPECT_EQ(errorOf([] { af::calcDim(af::seq(11).s, 10); }), AF_ERR_SIZE);
     EXPECT_EQ(errorOf([] { af::calcDim({0, af::NaN, 1}, 10); }), AF_ERR_ARG);

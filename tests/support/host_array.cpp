@@ -1,5 +1,6 @@
 #include "tests/support/host_array.hpp"
 
+#include <anyfire/check.hpp>
 #include <cmath>
 #include <random>
 
@@ -58,15 +59,7 @@ auto withPartType(af::dtype type, Use&& use) {
     }
 }
 
-void check(af_err code) {
-    if (code != AF_SUCCESS) {
-        char* message = nullptr;
-        af_get_last_error(&message, nullptr);
-        const std::string words = message;
-        af_free_host(message);
-        throw std::runtime_error(words);
-    }
-}
+using detail::check;
 
 af::array uploadParts(const std::vector<double>& parts, const af::dim4& dims, af::dtype type) {
     return withPartType(type, [&](auto zero) {
@@ -110,7 +103,8 @@ testing::AssertionResult compare(const HostArray<T>& actual, const HostArray<T>&
     for (size_t i = 0; i < expected.values.size(); ++i) {
         const T got = actual.values[i];
         const T wanted = expected.values[i];
-        const double allowed = tolerance * std::max(1.0, std::abs(wanted));
+        const double size = std::isfinite(std::abs(wanted)) ? std::abs(wanted) : 1;
+        const double allowed = tolerance * std::max(1.0, size);
         if (!isClose(std::real(got), std::real(wanted), allowed) ||
             !isClose(std::imag(got), std::imag(wanted), allowed)) {
             return testing::AssertionFailure() << "element " << i << " of " << actual.dims << " is "

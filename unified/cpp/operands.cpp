@@ -1,6 +1,7 @@
 #include "cpp/operands.hpp"
 
 #include <af/arith.h>
+#include <af/data.h>
 #include <af/gfor.h>
 
 #include <cmath>
@@ -54,6 +55,13 @@ af_dtype losslessType(af_dtype array, const Scalar& scalar) {
     return hasDouble ? f64 : f32;
 }
 
+// A device's pow may land just short of a whole number, which truncating would then miss by one.
+af::array snappedToWhole(const af::array& in) {
+    const double fewRoundings = in.isdouble() ? 0x1p-50 : 0x1p-21;
+    const af::array nearest = af::round(in);
+    return af::select(af::abs(in - nearest) <= af::abs(in) * fewRoundings, nearest, in);
+}
+
 af::array broadcast(BinaryFunction function, const af::array& in, const af::array& scalar,
                     ScalarOn side) {
     return side == ScalarOn::Left ? make(function, scalar, in, true)
@@ -79,7 +87,12 @@ af::array combinePromoting(BinaryFunction function, const af::array& in, const S
 af::array combineKeepingType(BinaryFunction function, const af::array& in, const Scalar& scalar,
                              ScalarOn side) {
     const af_dtype type = in.type();
-    return narrow(broadcast(function, in, scalar.single(losslessType(type, scalar)), side), type);
+    af::array result = broadcast(function, in, scalar.single(losslessType(type, scalar)), side);
+    const bool isPower = function == af_pow || function == af_root;
+    if (isPower && !isFloatingType(type) && result.isrealfloating()) {
+        result = snappedToWhole(result);
+    }
+    return narrow(std::move(result), type);
 }
 
 af::array boundFor(af_dtype type, const Scalar& scalar) {

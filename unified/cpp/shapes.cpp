@@ -133,8 +133,8 @@ seq::seq(double length) : seq(af_seq{0, length < 0 ? length : length - 1, 1}) {}
 
 seq::seq(double begin, double end, double step) : seq(af_seq{begin, end, step}) {
     const bool comparable = (begin < 0) == (end < 0);
-    if (step == 0 ? begin != end : comparable && (end - begin) * step < 0) {
-        refuse(AF_ERR_ARG, s, "never reaches its end");
+    if (step == 0 ? begin != end : comparable && (end < begin) != (step < 0)) {
+        refuse(AF_ERR_ARG, s, "has a step that does not lead from its first value to its last");
     }
 }
 

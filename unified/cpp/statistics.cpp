@@ -1,4 +1,8 @@
+#include <af/algorithm.h>
+#include <af/data.h>
 #include <af/statistics.h>
+
+#include <numeric>
 
 #include "cpp/scalar.hpp"
 
@@ -8,6 +12,20 @@ namespace af {
 namespace {
 
 varBias biasFor(bool sample) { return sample ? AF_VARIANCE_SAMPLE : AF_VARIANCE_POPULATION; }
+
+// Truncated toward zero. The C function answers in a double, which would round it.
+template <typename Integer>
+Scalar exactMedian(const array& in) {
+    const array sorted = sort(flat(in));
+    const auto at = [&](dim_t place) {
+        const auto position = static_cast<double>(place);
+        return sorted(seq(position, position)).scalar<Integer>();
+    };
+    const Integer low = at((in.elements() - 1) / 2);
+    const Integer high = at(in.elements() / 2);
+    const Integer roundedDown = std::midpoint(low, high);
+    return std::cmp_less(roundedDown, 0) ? std::midpoint(high, low) : roundedDown;
+}
 
 }  // namespace
 
@@ -56,6 +74,14 @@ T mean(const array& in, const array& weights) {
 
 template <typename T>
 T median(const array& in) {
+    if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(long long)) {
+        if (in.type() == s64 && !in.isempty()) {
+            return exactMedian<long long>(in).to<T>();
+        }
+        if (in.type() == u64 && !in.isempty()) {
+            return exactMedian<unsigned long long>(in).to<T>();
+        }
+    }
     return askScalar(af_median_all, in).to<T>();
 }
 

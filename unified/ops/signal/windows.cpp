@@ -9,11 +9,18 @@
 namespace anyfire::ops {
 namespace {
 
-/// How many windows fit along a dim of this length. Checks the slide, named "x" or "y".
-int64_t windowCount(char name, const Slide& slide, int64_t length) {
-    requireInRange(text("p{}", name), slide.padding, 0, maxElements);
-    requireInRange(text("w{}", name), slide.window, 1, length + 2 * slide.padding);
+/// How many windows fit along a dim of this length. Checks the slide, named "x" or "y", and fails
+/// with `misfit` if none does.
+int64_t windowCount(char name, const Slide& slide, int64_t length, af_err misfit) {
+    requireInRange(text("w{}", name), slide.window, 1, maxElements);
     requireInRange(text("s{}", name), slide.stride, 1, maxElements);
+    if (slide.padding < 0 || slide.padding > maxElements) {
+        badArgument(misfit, text("p{}", name), slide.padding, text("0 to {}", maxElements));
+    }
+    if (slide.window > length + 2 * slide.padding) {
+        badArgument(misfit, text("w{}", name), slide.window,
+                    text("at most the padded length, {}", length + 2 * slide.padding));
+    }
     return (length + 2 * slide.padding - slide.window) / slide.stride + 1;
 }
 
@@ -45,8 +52,8 @@ Cover coverOf(const Array& place, const Array& back, const Slide& slide, int64_t
 }  // namespace
 
 Array unwrap(const Array& array, const Slide& x, const Slide& y, bool asColumns) {
-    const int64_t across = windowCount('x', x, array.dims(0));
-    const int64_t down = windowCount('y', y, array.dims(1));
+    const int64_t across = windowCount('x', x, array.dims(0), AF_ERR_ARG);
+    const int64_t down = windowCount('y', y, array.dims(1), AF_ERR_ARG);
     requireInRange("px", x.padding, 0, x.window - 1);
     requireInRange("py", y.padding, 0, y.window - 1);
     const Dims windows = checkedDims(x.window, y.window, across, down);
@@ -67,8 +74,8 @@ Array unwrap(const Array& array, const Slide& x, const Slide& y, bool asColumns)
 Array wrap(const Array& windows, int64_t rows, int64_t columns, const Slide& x, const Slide& y,
            bool asColumns) {
     const Dims dims = checkedDims(rows, columns, windows.dims(2), windows.dims(3));
-    const int64_t across = windowCount('x', x, rows);
-    const int64_t down = windowCount('y', y, columns);
+    const int64_t across = windowCount('x', x, rows, AF_ERR_SIZE);
+    const int64_t down = windowCount('y', y, columns, AF_ERR_SIZE);
     const Dims all = checkedDims(x.window, y.window, across, down);
     const int offsetDim = asColumns ? 0 : 1;
     const int windowDim = 1 - offsetDim;
