@@ -2,12 +2,12 @@
 # the plugins' private folder. The C and C++ runtimes and the OpenCL loader stay out: a process can
 # hold only one of each, and it is the machine's.
 set(folder ${CPACK_TEMPORARY_DIRECTORY}/lib/anyfire)
-file(GLOB plugins ${folder}/libaf*.so)
+# In the build tree, their RPATH still leads to the very libraries that they were linked with.
+file(GLOB plugins ${CPACK_ANYFIRE_PLUGIN_DIRECTORY}/libaf*.so)
 
 set(CMAKE_GET_RUNTIME_DEPENDENCIES_PLATFORM linux+elf)
 file(GET_RUNTIME_DEPENDENCIES MODULES ${plugins} ${CPACK_ANYFIRE_OPTIONAL_LIBRARIES}
   RESOLVED_DEPENDENCIES_VAR libraries
-  DIRECTORIES ${CPACK_ANYFIRE_LIBRARY_DIRECTORIES}
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|OpenCL)\\.so")
 
 foreach(library IN LISTS libraries CPACK_ANYFIRE_OPTIONAL_LIBRARIES)

@@ -56,6 +56,18 @@ TEST_P(Exchange, CopiesToAnotherBackendAndBack) {
     EXPECT_EQ(af::getActiveBackend(), GetParam());
 }
 
+TEST_P(Exchange, CopiesSparseArraysAndLeavesTheSourceAlone) {
+    const af::array dense(2, 3, counting(6).data());
+    const std::string home = backendName({GetParam(), 0});
+    const af::array back = copyTo(copyTo(af::sparse(dense), "cpu"), home);
+    ASSERT_TRUE(back.issparse());
+    EXPECT_EQ(valuesOf(af::dense(back)), counting(6));
+
+    af::array copy = copyTo(dense, home);
+    copy(0) = 9;
+    EXPECT_EQ(valuesOf(dense), counting(6));
+}
+
 TEST_P(Exchange, TensorSharesMemoryAndOutlivesItsArray) {
     af::array array(2, 3, counting(6).data());
     const af::array copy = array;

@@ -1,5 +1,6 @@
 // A program's own calls to the CUDA runtime, on AnyFire's stream and memory.
 #include <af/cuda.h>
+#include <anyfire.h>
 #include <cuda_runtime.h>
 
 #include "tests/support/backends.hpp"
@@ -37,6 +38,18 @@ TEST_P(CudaHandles, WorkOnTheStreamKeepsItsPlace) {
         counter = copy * 1;
     }
     EXPECT_EQ(af::count<unsigned>(counter != rounds), 0u);
+}
+
+TEST_P(CudaHandles, KernelSourceCanIncludeTheToolkitsHeaders) {
+    const Kernel square(R"(
+        #include <cuda_fp16.h>
+        extern "C" __global__ void square(__half* x) {
+            x[threadIdx.x] = __hmul(x[threadIdx.x], x[threadIdx.x]);
+        })",
+                        "square");
+    af::array x = af::range(4).as(f16);
+    square(Grid(1, 4), writable(x));
+    EXPECT_EQ(af::sum<float>(x), 14);
 }
 
 }  // namespace

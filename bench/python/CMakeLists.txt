@@ -1,0 +1,3 @@
+add_executable(bindings_baseline_bench baseline.cpp)
+target_link_libraries(bindings_baseline_bench PRIVATE af)
+add_dependencies(bindings_baseline_bench anyfire_plugins)
