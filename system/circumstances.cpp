@@ -41,28 +41,31 @@ struct Limit {
     int resource;
     rlim_t usual;  // Anything less is worth a mention.
     rlim_t unit;
+    char option;  // of ulimit
     const char* words;
+    const char* symptoms;
 };
+
+constexpr const char* memorySymptoms =
+    "cannot allocate memory|failed to map segment|out of memory|out of host memory|"
+    "out_of_host_memory|bad_alloc";
 
 constexpr Limit limits[] = {
-    {RLIMIT_AS, RLIM_INFINITY, 1024, "KiB of address space (ulimit -v)"},
-    {RLIMIT_DATA, RLIM_INFINITY, 1024, "KiB of data (ulimit -d)"},
-    {RLIMIT_FSIZE, RLIM_INFINITY, 1, "bytes in a file (ulimit -f)"},
-    {RLIMIT_STACK, rlim_t{1} << 20, 1024, "KiB of stack (ulimit -s)"},
-    {RLIMIT_NOFILE, 256, 1, "open files (ulimit -n)"},
-    {RLIMIT_NPROC, 256, 1, "processes and threads (ulimit -u)"},
+    {RLIMIT_AS, RLIM_INFINITY, 1024, 'v', "KiB of address space", memorySymptoms},
+    {RLIMIT_DATA, RLIM_INFINITY, 1024, 'd', "KiB of data", memorySymptoms},
+    {RLIMIT_FSIZE, RLIM_INFINITY, 1024, 'f', "KiB in a file", "sigxfsz|file too large"},
+    {RLIMIT_STACK, rlim_t{1} << 20, 1024, 's', "KiB of stack", ""},
+    {RLIMIT_NOFILE, 256, 1, 'n', "open files", "too many open files"},
+    {RLIMIT_NPROC, 256, 1, 'u', "processes and threads", "resource temporarily unavailable"},
 };
 
-Strings tightLimits() {
-    Strings lines;
-    for (const Limit& limit : limits) {
-        rlimit value{};
-        if (getrlimit(limit.resource, &value) == 0 && value.rlim_cur < limit.usual) {
-            lines.push_back(
-                text("this process is limited to {} {}", value.rlim_cur / limit.unit, limit.words));
-        }
+std::string liftingFix(const Limit& limit, const rlimit& value) {
+    if (value.rlim_max == value.rlim_cur) {
+        return text("Run it from a shell or job that does not set ulimit -{}", limit.option);
     }
-    return lines;
+    return text(
+        "ulimit -S -{} {}", limit.option,
+        value.rlim_max == RLIM_INFINITY ? "unlimited" : text("{}", value.rlim_max / limit.unit));
 }
 
 void addSandboxes(Strings& lines) {
@@ -120,12 +123,26 @@ Strings relevantVariables() {
 }
 
 Strings unusualCircumstances() {
-    Strings lines = tightLimits();
+    Strings lines;
+    for (const TightLimit& limit : tightLimits()) {
+        lines.push_back(limit.words);
+    }
     addSandboxes(lines);
     addScratchFolders(lines);
     return lines;
 }
 
-bool tightlyLimited() { return !tightLimits().empty(); }
+std::vector<TightLimit> tightLimits() {
+    std::vector<TightLimit> tight;
+    for (const Limit& limit : limits) {
+        rlimit value{};
+        if (getrlimit(limit.resource, &value) == 0 && value.rlim_cur < limit.usual) {
+            tight.push_back({text("this process is limited to {} {} (ulimit -{})",
+                                  value.rlim_cur / limit.unit, limit.words, limit.option),
+                             liftingFix(limit, value), splitList(limit.symptoms, "|")});
+        }
+    }
+    return tight;
+}
 
 }  // namespace anyfire::system

@@ -12,7 +12,13 @@ Strings relevantVariables();
 /// A line for each tight limit, privilege, sandbox or full scratch folder.
 Strings unusualCircumstances();
 
-/// Whether a limit on memory, files or processes is low enough to break a sound driver.
-bool tightlyLimited();
+/// A limit on memory, files or processes that is low enough to break a sound driver.
+struct TightLimit {
+    std::string words;
+    std::string fix;
+    Strings symptoms;  ///< in lower case: what errors say when it is reached
+};
+
+std::vector<TightLimit> tightLimits();
 
 }  // namespace anyfire::system

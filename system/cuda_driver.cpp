@@ -1,7 +1,10 @@
 #include "system/cuda_driver.hpp"
 
+#include "system/device_nodes.hpp"
 #include "system/files.hpp"
+#include "system/pci.hpp"
 #include "system/root.hpp"
+#include "system/text.hpp"
 
 namespace anyfire::system {
 namespace {
@@ -31,6 +34,20 @@ CudaDriverFile describe(const LibraryLocation& location) {
             .isCompat = contains(real, "/compat/")};
 }
 
+/// A driver that was mounted or unpacked without a run of ldconfig has no libcuda.so.1.
+std::vector<LibraryLocation> findUnlinkedDrivers() {
+    std::vector<LibraryLocation> locations = findLibrariesStartingWith("libcuda.so.");
+    for (const std::string& folder : nvidiaDriverFolders()) {
+        for (const std::string& name : listDirectory(folder)) {
+            locations.push_back({joinPath(folder, name), "a usual place"});
+        }
+    }
+    std::erase_if(locations, [](const LibraryLocation& location) {
+        return describe(location).version.empty();
+    });
+    return locations;
+}
+
 }  // namespace
 
 Strings nvidiaDriverFolders() {
@@ -58,11 +75,35 @@ std::vector<LibraryLocation> findNvidiaLibrary(const std::string& fileName) {
 }
 
 std::vector<CudaDriverFile> findCudaDrivers() {
+    std::vector<LibraryLocation> locations = findNvidiaLibrary(cudaDriverName);
+    if (locations.empty()) {
+        locations = findUnlinkedDrivers();
+    }
+    // A process can have only one driver, so that of a host such as PyTorch comes first.
+    if (const auto mapped = mappedLibrary("libcuda.so")) {
+        if (locations.empty() || realPath(locations.front().path) != realPath(*mapped)) {
+            locations.insert(locations.begin(), {*mapped, "what this process has loaded"});
+        }
+    }
     std::vector<CudaDriverFile> drivers;
-    for (const LibraryLocation& location : findNvidiaLibrary(cudaDriverName)) {
+    drivers.reserve(locations.size());
+    for (const LibraryLocation& location : locations) {
         drivers.push_back(describe(location));
     }
     return drivers;
+}
+
+Strings describeNvidiaGpus() {
+    Strings lines;
+    for (const PciGpu& gpu : findPciGpus()) {
+        if (gpu.vendor == GpuVendor::Nvidia) {
+            lines.push_back(gpu.describe());
+        }
+    }
+    for (const std::string& node : lines.empty() ? numberedNodes("/dev", "nvidia") : Strings()) {
+        lines.push_back(text("NVIDIA GPU at {}", node));
+    }
+    return lines;
 }
 
 std::optional<std::string> nvidiaModuleVersion() {

@@ -27,6 +27,9 @@ struct CudaDriverFile {
 
 std::vector<CudaDriverFile> findCudaDrivers();
 
+/// A line for each NVIDIA GPU on the PCI bus, or else under /dev.
+Strings describeNvidiaGpus();
+
 /// The version of the loaded kernel module, if it tells one.
 std::optional<std::string> nvidiaModuleVersion();
 

@@ -7,6 +7,13 @@
 namespace anyfire::system {
 namespace {
 
+std::optional<std::string> absolutePathVariable(const char* name) {
+    std::optional<std::string> path = pathVariable(name);
+    return path && path->starts_with('/') ? path : std::nullopt;
+}
+
+}  // namespace
+
 std::string cleanPath(std::string path) {
     if (path == "~" || path.starts_with("~/")) {
         path = rawVariable("HOME").value_or("~") + path.substr(1);
@@ -16,13 +23,6 @@ std::string cleanPath(std::string path) {
     }
     return path;
 }
-
-std::optional<std::string> absolutePathVariable(const char* name) {
-    std::optional<std::string> path = pathVariable(name);
-    return path && path->starts_with('/') ? path : std::nullopt;
-}
-
-}  // namespace
 
 std::optional<std::string> rawVariable(const char* name) {
     const char* value = secure_getenv(name);

@@ -14,7 +14,10 @@ std::optional<std::string> rawVariable(const char* name);
 /// As it was meant: without surrounding space or quotes. An empty one counts as unset.
 std::optional<std::string> variable(const char* name);
 
-/// As variable(), with a leading ~ expanded and no trailing slash. It may be relative.
+/// With a leading ~ expanded, and no trailing slash.
+std::string cleanPath(std::string path);
+
+/// As variable(), through cleanPath(). It may be relative.
 std::optional<std::string> pathVariable(const char* name);
 
 /// A colon-separated list of such paths, without the empty ones.

@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <grp.h>
 #include <pwd.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -145,6 +146,10 @@ bool writeAll(int descriptor, std::string_view bytes) {
 }
 
 int replaceFile(const std::string& path, std::string_view bytes) {
+    // Writing past this limit would kill the process.
+    if (rlimit size{}; getrlimit(RLIMIT_FSIZE, &size) == 0 && bytes.size() > size.rlim_cur) {
+        return EFBIG;
+    }
     std::string draft = path + ".tmpXXXXXX";
     const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
     if (!file) {
@@ -177,29 +182,35 @@ std::string describeOwnership(const std::string& path) {
                 facts.st_mode & ALLPERMS);
 }
 
-std::optional<std::string> writableByAnyone(const std::string& path) {
+Strings placesOpenToAnyone(const std::string& path) {
+    Strings places;
     // The name as given and the file that it leads to can each be swapped.
     for (const std::string& start : {absolutePath(path), realPath(path)}) {
         // A sticky folder such as /tmp protects what is in it, but anyone can add a library there.
         const std::string holder = isDirectory(start) ? start : parentOf(start);
-        std::optional<std::string> open;
+        Strings open;
         for (std::string place = start; place != parentOf(place); place = parentOf(place)) {
             struct stat facts {};
             if (stat(place.c_str(), &facts) != 0) {
                 continue;
             }
             if (S_ISDIR(facts.st_mode) && !(facts.st_mode & (S_IXGRP | S_IXOTH))) {
-                open.reset();  // Others cannot get past this folder to what is open below it.
+                open.clear();  // Others cannot get past this folder to what is open below it.
             }
             if ((facts.st_mode & S_IWOTH) && (place == holder || !(facts.st_mode & S_ISVTX))) {
-                open = place;
+                open.insert(open.begin(), place);
             }
         }
-        if (open) {
-            return open;
+        for (const std::string& place : open) {
+            addOnce(places, place);
         }
     }
-    return std::nullopt;
+    return places;
+}
+
+std::optional<std::string> writableByAnyone(const std::string& path) {
+    const Strings places = placesOpenToAnyone(path);
+    return places.empty() ? std::nullopt : std::optional(places.front());
 }
 
 std::optional<std::string> makePrivateDirectory(const std::string& path) {

@@ -61,7 +61,9 @@ std::string fileIdentity(const std::string& path);
 /// "owner:group, mode 0640".
 std::string describeOwnership(const std::string& path);
 
-/// The file, or a folder above it, through which any user could replace what is at this path.
+/// The folders above the file, and the file itself, through which any user could replace it.
+Strings placesOpenToAnyone(const std::string& path);
+/// The outermost of them.
 std::optional<std::string> writableByAnyone(const std::string& path);
 
 /// Makes the folder, for this user alone, if it is not there. Gives the reason if it cannot be

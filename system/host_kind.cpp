@@ -30,6 +30,15 @@ HostKind hostKind() {
             .isJetson = has("/etc/nv_tegra_release") || has("/dev/nvmap")};
 }
 
+std::string osRelease(std::string_view field) {
+    for (const std::string& line : split(readFile(rooted("/etc/os-release")).value_or(""), "\n")) {
+        if (line.starts_with(field) && line[field.size()] == '=') {
+            return std::string(unquote(std::string_view(line).substr(field.size() + 1)));
+        }
+    }
+    return "";
+}
+
 bool hasSecureBoot() {
     // Four bytes of attributes, then the value.
     const auto value = readFile(

@@ -69,6 +69,19 @@ Strings libraryPathEntries() {
     return path.empty() ? Strings() : split(path, ":;");
 }
 
+std::string libraryPathRemoval(const std::string& folder) {
+    Strings kept = libraryPathEntries();
+    const auto isFolder = [&](const std::string& entry) {
+        return realPath(entry) == realPath(folder);
+    };
+    if (std::erase_if(kept, isFolder) == 0) {
+        return "";
+    }
+    std::erase(kept, "");
+    return kept.empty() ? "unset LD_LIBRARY_PATH"
+                        : "export LD_LIBRARY_PATH=" + shellQuote(join(kept, ":"));
+}
+
 Strings systemLibraryFolders() {
     const std::string machine = hostArchitecture() == "x86-64" ? "x86_64" : hostArchitecture();
     const std::string triplet = machine + "-linux-gnu";

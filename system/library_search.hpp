@@ -18,6 +18,9 @@ struct LibraryLocation {
 /// The entries of LD_LIBRARY_PATH as the dynamic loader reads them, empty and relative ones too.
 Strings libraryPathEntries();
 
+/// The command that takes a folder off LD_LIBRARY_PATH; empty if it is not there.
+std::string libraryPathRemoval(const std::string& folder);
+
 /// The dynamic loader's built-in folders that exist, under the replaceable root.
 Strings systemLibraryFolders();
 

@@ -4,6 +4,7 @@
 
 #include "cuda/driver.hpp"
 #include "support/failure.hpp"
+#include "system/exposure.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
 
@@ -20,6 +21,9 @@ DriverCandidate judge(const system::CudaDriverFile& file, const afp_open_request
     }
     if (file.isStub) {
         return {file, DriverFlaw::Stub};
+    }
+    if (system::mappedLibrary("libcuda.so") != file.path && system::addedExposureOf({file.path})) {
+        return {file, DriverFlaw::Exposed};
     }
     return {file, support::isAvoided(request, file.path) ? DriverFlaw::Avoided : DriverFlaw::None};
 }
@@ -149,13 +153,16 @@ std::vector<DriverCandidate> findDriverCandidates(const afp_open_request& reques
 }
 
 Contact makeContact(std::vector<DriverCandidate>& candidates, const support::Report& report) {
+    const bool wasLoaded = system::mappedLibrary("libcuda.so").has_value();
     for (DriverCandidate& candidate : candidates) {
         if (candidate.flaw != DriverFlaw::None) {
             continue;
         }
         report.step(text("loading {}", candidate.file.path));
         if (const std::optional<Driver> loaded = hasDriver() ? driver() : load(candidate)) {
-            return start(*loaded, candidate.file, report);
+            Contact contact = start(*loaded, candidate.file, report);
+            contact.wasLoaded = wasLoaded;
+            return contact;
         }
     }
     return {};

@@ -13,7 +13,7 @@
 namespace anyfire::cuda {
 
 /// Why a copy of the driver is passed over.
-enum class DriverFlaw { None, Stub, Empty, Damaged, NotWsl, OtherVersion, Avoided };
+enum class DriverFlaw { None, Stub, Empty, Damaged, Exposed, NotWsl, OtherVersion, Avoided };
 
 struct DriverCandidate {
     system::CudaDriverFile file;
@@ -34,7 +34,8 @@ struct Contact {
     std::optional<system::CudaDriverFile> driver;  ///< none if no copy could be loaded
     int cudaVersion = 0;                           ///< as in 12040; 0 if unknown
     CUresult result = CUDA_SUCCESS;
-    std::string error;  ///< the call that failed, and the driver's words
+    std::string error;       ///< the call that failed, and the driver's words
+    bool wasLoaded = false;  ///< by the host program, before we came to it
     std::vector<Gpu> gpus;
 
     bool failed() const { return driver && result != CUDA_SUCCESS; }

@@ -73,7 +73,7 @@ class Device final : public gpu::OpenDevice {
     afp_memory allocate(size_t bytes) override {
         const ContextScope scope(queue_.context);
         CUdeviceptr address = 0;
-        check(driver().cuMemAlloc(&address, std::max<size_t>(bytes, 1)), "cuMemAlloc");
+        check(driver().cuMemAlloc(&address, gpu::inWholePacks(bytes)), "cuMemAlloc");
         return reinterpret_cast<afp_memory>(address);
     }
 

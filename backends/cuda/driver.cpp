@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "support/failure.hpp"
+#include "support/library_calls.hpp"
 #include "system/text.hpp"
 
 namespace anyfire::cuda {
@@ -13,7 +14,6 @@ std::atomic<const Driver*> adopted{nullptr};
 /// After these the context refuses all work until the process ends.
 bool losesDevice(CUresult result) {
     switch (result) {
-        case CUDA_ERROR_DEINITIALIZED:
         case CUDA_ERROR_ECC_UNCORRECTABLE:
         case CUDA_ERROR_NVLINK_UNCORRECTABLE:
         case CUDA_ERROR_ILLEGAL_ADDRESS:
@@ -56,6 +56,9 @@ bool hasDriver() { return adopted.load() != nullptr; }
 const Driver& driver() { return *adopted.load(std::memory_order_acquire); }
 
 void fail(CUresult result, const char* call) {
+    if (result == CUDA_ERROR_DEINITIALIZED) {
+        support::refuseAtExit();
+    }
     const std::string words = text("{} failed with {}", call, driver().describe(result));
     if (losesDevice(result)) {
         throw support::Failure(AFP_DEVICE_LOST,

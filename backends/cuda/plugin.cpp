@@ -61,6 +61,8 @@ void reportChoices(const Facts& facts, const support::Report& report) {
             text("{}{}for CUDA up to {}", file.version, file.version.empty() ? "" : ", ",
                  cudaVersionText(facts.contact.cudaVersion)));
     }
+    report.note("besides the library search path, drivers were looked for in " +
+                system::join(system::nvidiaDriverFolders(), ", "));
     if (facts.toolkits.chosen) {
         report.note("using " + facts.toolkits.chosen->describe());
         report.dependsOnFile(facts.toolkits.chosen->install.find(system::CudaLibrary::Nvrtc));
@@ -70,7 +72,7 @@ void reportChoices(const Facts& facts, const support::Report& report) {
         report.note("not using " + other.describe());
     }
     report.note("no toolkit in " + system::join(facts.toolkits.emptyPlaces, ", "));
-    for (const std::string& description : facts.hardware.describe()) {
+    for (const std::string& description : facts.hardware.descriptions) {
         report.hardware(description);
     }
     for (const Gpu& gpu : facts.contact.gpus) {

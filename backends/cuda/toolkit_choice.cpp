@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "support/failure.hpp"
+#include "system/exposure.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
 
@@ -50,12 +51,8 @@ ToolkitCandidate judgeFiles(const CudaInstall& install, int driverMajor) {
         return {install, ToolkitFlaw::NewerThanDriver,
                 text("the driver runs only up to CUDA {}", driverMajor)};
     }
-    if (install.lead == system::CudaLead::Guessed) {
-        if (const auto open = system::writableByAnyone(nvrtc)) {
-            return {
-                install, ToolkitFlaw::Untrusted,
-                text("any user can write to {}, so it is used only if CUDA_PATH names it", *open)};
-        }
+    if (const auto exposure = system::addedExposureOf({nvrtc, install.nvrtcBuiltins})) {
+        return {install, ToolkitFlaw::Untrusted, exposure->words};
     }
     for (const std::string& file : {nvrtc, install.nvrtcBuiltins}) {
         if (const system::ElfFile elf = system::inspectElf(file); !file.empty() && !elf.sound()) {
@@ -73,7 +70,7 @@ void findTargets(ToolkitCandidate& candidate, const std::vector<Gpu>& gpus,
         return std::binary_search(architectures.begin(), architectures.end(), gpu.capability);
     };
     if (install.nvrtcBuiltins.empty() || !std::all_of(gpus.begin(), gpus.end(), isKnown)) {
-        report.step(text("loading {}", install.find(CudaLibrary::Nvrtc)));
+        report.step(text("loading {}", install.find(CudaLibrary::Nvrtc)), "kernel-compile-failed");
         architectures = askArchitectures(install);
     }
     if (install.nvrtcBuiltins.empty() && !architectures.empty()) {

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "support/failure.hpp"
+#include "system/exposure.hpp"
 #include "system/files.hpp"
+#include "system/root.hpp"
 #include "system/text.hpp"
 
 namespace anyfire::cuda {
@@ -19,7 +21,7 @@ constexpr CudaLibrary foundations[] = {CudaLibrary::NvJitLink, CudaLibrary::Cubl
 const char* usesOf(CudaLibrary library) {
     switch (library) {
         case CudaLibrary::Cufft: return "Fourier transforms";
-        case CudaLibrary::Cusolver: return "factorisations and solvers";
+        case CudaLibrary::Cusolver: return "factorisations";
         case CudaLibrary::Cusparse: return "sparse products";
         default: return "matrix products";
     }
@@ -39,17 +41,14 @@ std::vector<CudaLibrary> loadOrder(const CudaInstall& install, CudaLibrary libra
     return order;
 }
 
-std::string installCommand(const CudaInstall& install, CudaLibrary library) {
-    const std::string name = system::lowercase(system::titleOf(library));
-    if (system::exists(system::joinPath(install.root, "conda-meta"))) {
-        return text("conda install -c conda-forge lib{} cuda-version={}", name, install.version());
+/// Its package's name with conda-forge, or without its release in NVIDIA's repository.
+std::string packageOf(CudaLibrary library, bool isConda) {
+    switch (library) {
+        case CudaLibrary::Nvrtc: return "cuda-nvrtc";
+        case CudaLibrary::Nvvm: return isConda ? "cuda-nvvm-impl" : "cuda-nvcc";
+        case CudaLibrary::Cudart: return "cuda-cudart-dev";
+        default: return "lib" + system::lowercase(system::titleOf(library));
     }
-    if (system::contains(install.root, "-packages/")) {
-        return text("pip install --force-reinstall {}",
-                    system::pipPackageOf(library, install.major));
-    }
-    return text("Install {} into {} (NVIDIA's package is lib{}-{}-{})", system::titleOf(library),
-                install.root, name, install.major, std::max(install.minor, 0));
 }
 
 }  // namespace
@@ -71,37 +70,84 @@ const CudaInstall& mathInstallOf(const ToolkitChoice& toolkits) {
     return chosen;
 }
 
-support::Finding mathLibraryFinding(const CudaInstall& install, CudaLibrary library,
-                                    const std::string& problem) {
-    return {
-        .cause = "math-library-not-found",
-        .summary = text("{} cannot be loaded from CUDA {} in {}, which {} need",
-                        system::titleOf(library), install.version(), install.root, usesOf(library)),
-        .evidence = {problem},
-        .fixes = {installCommand(install, library)},
-        .blocks = false};
+std::string installFix(const CudaInstall& install, const std::vector<CudaLibrary>& libraries,
+                       bool reinstall) {
+    std::string conda;
+    std::string pip;
+    std::string apt;
+    system::Strings titles;
+    for (CudaLibrary library : libraries) {
+        conda += " " + packageOf(library, true);
+        pip += " " + system::pipPackageOf(library, install.major);
+        apt +=
+            text(" {}-{}-{}", packageOf(library, false), install.major, std::max(install.minor, 0));
+        titles.emplace_back(system::titleOf(library));
+    }
+    const char* again = reinstall ? " --force-reinstall" : "";
+    if (system::exists(system::joinPath(install.root, "conda-meta"))) {
+        return text("conda install{} -p {} -c conda-forge{} cuda-version={}", again,
+                    system::shellQuote(install.root), conda, install.version());
+    }
+    if (system::contains(install.root, "-packages/")) {
+        return text("pip install{}{}", again, pip);
+    }
+    if (install.root.starts_with(system::rooted("/usr/local/cuda"))) {
+        return text("sudo apt install{}{}  # from NVIDIA's repository",
+                    reinstall ? " --reinstall" : "", apt);
+    }
+    return text("{} {} in {}", reinstall ? "Reinstall" : "Install", system::join(titles, ", "),
+                install.root);
 }
 
-std::optional<support::Finding> checkMathFiles(const CudaInstall& install, CudaLibrary library) {
+support::Finding mathLibraryFinding(const CudaInstall& install,
+                                    const std::vector<MathProblem>& problems) {
+    support::Finding finding{.cause = "math-library-not-found", .blocks = false};
+    system::Strings titles;
+    system::Strings uses;
+    std::vector<CudaLibrary> absent;
+    for (const MathProblem& problem : problems) {
+        titles.emplace_back(system::titleOf(problem.library));
+        uses.emplace_back(usesOf(problem.library));
+        system::addOnce(finding.evidence, problem.words);
+        if (problem.fix.empty()) {
+            absent.push_back(problem.library);
+        } else {
+            system::addOnce(finding.fixes, problem.fix);
+        }
+    }
+    if (!absent.empty()) {
+        finding.fixes.push_back(installFix(install, absent));
+    }
+    finding.summary = text("CUDA {} in {} has no usable {}, so {} will fail", install.version(),
+                           install.root, system::join(titles, ", "), system::join(uses, ", "));
+    return finding;
+}
+
+std::optional<MathProblem> checkMathFiles(const CudaInstall& install, CudaLibrary library) {
     for (CudaLibrary part : loadOrder(install, library)) {
         const std::string path = install.find(part);
         if (path.empty()) {
-            return mathLibraryFinding(
-                install, library,
-                text("there is no {} in {}", system::sonameOf(part, install.major),
-                     system::join(install.libraryFolders, ", ")));
+            return MathProblem{library, text("it has no {}", system::sonameOf(part, install.major)),
+                               part == library ? "" : installFix(install, {library}, true)};
         }
         if (const system::ElfFile elf = system::inspectElf(path); !elf.sound()) {
-            return mathLibraryFinding(install, library, text("{}: {}", path, elf.detail));
+            return MathProblem{library, text("{}: {}", path, elf.detail),
+                               installFix(install, {library}, true)};
+        }
+        // What the host program has loaded is running already.
+        const bool isMapped = system::mappedLibrary(system::fileNameOf(path)).has_value();
+        if (const auto exposure = isMapped ? std::nullopt : system::addedExposureOf({path})) {
+            return MathProblem{library, exposure->words, exposure->fix};
         }
     }
     return std::nullopt;
 }
 
 support::Library loadMathLibrary(const CudaInstall& install, CudaLibrary library) {
-    if (const auto finding = checkMathFiles(install, library)) {
-        throw support::Failure(AFP_UNAVAILABLE,
-                               text("{} ({})", inOneLine(*finding), finding->evidence.front()));
+    if (const auto problem = checkMathFiles(install, library)) {
+        throw support::Failure(
+            AFP_UNAVAILABLE,
+            text("{} ({})", inOneLine(mathLibraryFinding(install, {*problem})), problem->words));
     }
     for (CudaLibrary part : loadOrder(install, library)) {
         support::Library::open(install.find(part));

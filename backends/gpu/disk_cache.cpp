@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include "gpu/digest.hpp"
-#include "system/environment.hpp"
 #include "system/files.hpp"
 #include "system/trace.hpp"
 
@@ -34,14 +34,25 @@ bool isEntry(const std::string& name) {
 // Also true of the draft that a killed writer left. The folder may hold the user's own files.
 bool isOurs(const std::string& name) { return name.find(extension) == nameDigits; }
 
-std::optional<std::string> readEntry(const std::string& folder, const std::string& name) {
-    const std::string path = system::joinPath(folder, name);
+// The owner is asked of the open file, so that nobody can swap in another after the check.
+std::optional<std::string> readOwnFile(const std::string& path) {
+    const system::Descriptor file(
+        open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
     struct stat facts {};
-    if (lstat(path.c_str(), &facts) != 0 || facts.st_uid != geteuid() ||
-        (facts.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    if (!file || fstat(file.get(), &facts) != 0 || !S_ISREG(facts.st_mode) ||
+        facts.st_uid != geteuid() || (facts.st_mode & (S_IWGRP | S_IWOTH)) != 0 ||
+        std::cmp_greater(facts.st_size, largestEntry)) {
         return std::nullopt;
     }
-    const auto bytes = system::readFile(path, largestEntry);
+    std::string bytes(facts.st_size, '\0');
+    if (TEMP_FAILURE_RETRY(read(file.get(), bytes.data(), bytes.size())) != facts.st_size) {
+        return std::nullopt;
+    }
+    return bytes;
+}
+
+std::optional<std::string> readEntry(const std::string& folder, const std::string& name) {
+    const auto bytes = readOwnFile(system::joinPath(folder, name));
     if (!bytes || bytes->size() < sizeof(Digest)) {
         return std::nullopt;
     }
@@ -83,14 +94,6 @@ void trim(const std::string& folder, uint64_t capacity) {
 
 }  // namespace
 
-DiskCache DiskCache::fromEnvironment() {
-    const system::CacheDirectory directory = system::kernelCacheDirectory();
-    return {directory.path, directory.origin};
-}
-
-DiskCache::DiskCache(std::string folder, std::string origin, uint64_t capacity)
-    : folder_(std::move(folder)), origin_(std::move(origin)), capacity_(capacity) {}
-
 std::optional<std::string> DiskCache::find(std::string_view key) const {
     if (system::makePrivateDirectory(folder_)) {
         return std::nullopt;
@@ -125,23 +128,8 @@ void DiskCache::store(std::string_view key, std::string_view binary) const {
     }
 }
 
-std::vector<CacheWarning> DiskCache::warnings(bool readEntries) const {
-    std::vector<std::string> evidence;
-    if (!folder_.empty()) {
-        evidence.push_back(text("kernel cache: {} (from {})", system::printable(folder_), origin_));
-    }
-    auto problem = system::makePrivateDirectory(folder_);
-    if (!problem && access(folder_.c_str(), W_OK | X_OK) != 0) {
-        problem = system::errorText(errno);
-    }
-    if (problem) {
-        evidence.push_back(*problem);
-        return {{"cache-unwritable",
-                 "Compiled kernels cannot be kept on disk, so each run compiles them again",
-                 evidence,
-                 {"Set AF_JIT_KERNEL_CACHE_DIRECTORY to a folder that only you can write to"}}};
-    }
-    if (!readEntries) {
+std::vector<std::string> DiskCache::damagedEntries() const {
+    if (system::makePrivateDirectory(folder_)) {
         return {};
     }
     std::vector<std::string> damaged;
@@ -151,15 +139,7 @@ std::vector<CacheWarning> DiskCache::warnings(bool readEntries) const {
             damaged.push_back(name);
         }
     }
-    if (damaged.empty()) {
-        return {};
-    }
-    evidence.push_back(text("entries that fail their check: {}, such as {}", damaged.size(),
-                            system::printable(damaged.front())));
-    return {{"cache-corrupt",
-             "The kernel cache has damaged entries",
-             evidence,
-             {"None is needed: a damaged entry is compiled again and replaced when it is used"}}};
+    return damaged;
 }
 
 }  // namespace anyfire::gpu

@@ -5,6 +5,7 @@
 
 #include "gpu/disk_cache.hpp"
 #include "support/failure.hpp"
+#include "support/library_calls.hpp"
 #include "system/trace.hpp"
 
 namespace anyfire::gpu {
@@ -39,9 +40,11 @@ std::shared_ptr<KernelCache::Slot> KernelCache::slotFor(const Digest& key) {
 }
 
 std::unique_ptr<Kernel> KernelCache::build(const std::string& source, const char* entry) {
+    static support::VendorCall::Count calls = 0;
+    const support::VendorCall call(calls);
     const afp_host& host = device_.host();
     const bool hasFolder = host.kernel_cache_directory != nullptr;
-    const DiskCache disk(hasFolder ? host.kernel_cache_directory(host.context) : "", "the program");
+    const DiskCache disk(hasFolder ? host.kernel_cache_directory(host.context) : "");
     const std::string key = device_.traits().compiler + '\0' + source;
     if (const auto binary = disk.find(key)) {
         try {

@@ -92,6 +92,13 @@ Verdict checkNodeCgroup(std::span<const DeviceNode> nodes, const system::HostKin
     return finding.evidence.empty() ? Verdict() : finding;
 }
 
+Finding exposureFinding(const std::string& file, const system::Exposure& exposure) {
+    return {.cause = "plugin-folder-unsafe",
+            .summary = text("another user could replace {}, so it is not loaded", file),
+            .evidence = {exposure.words},
+            .fixes = {exposure.fix}};
+}
+
 Verdict applyDefaultDevice(const char* variable, std::vector<support::DeviceInfo>& devices) {
     const auto value = system::variable(variable);
     if (!value || devices.empty()) {
@@ -116,22 +123,25 @@ Verdict applyDefaultDevice(const char* variable, std::vector<support::DeviceInfo
     return finding;
 }
 
+// The front reports a folder that cannot be written, as it knows which one the program set.
 Findings checkKernelCache(afp_open_depth depth) {
-    Findings findings;
     if (depth != AFP_OPEN_THOROUGH) {
-        return findings;
+        return {};
     }
-    for (CacheWarning& warning : DiskCache::fromEnvironment().warnings(true)) {
-        // The front reports a folder that cannot be written, as it knows which one the program set.
-        if (std::string_view(warning.cause) == "cache-corrupt") {
-            findings.push_back({.cause = "cache-corrupt",
-                                .summary = std::move(warning.summary),
-                                .evidence = std::move(warning.evidence),
-                                .fixes = std::move(warning.fixes),
-                                .blocks = false});
-        }
+    const system::CacheDirectory folder = system::kernelCacheDirectory();
+    const system::Strings damaged = DiskCache(folder.path).damagedEntries();
+    if (damaged.empty()) {
+        return {};
     }
-    return findings;
+    return {{.cause = "cache-corrupt",
+             .summary = "The kernel cache has damaged entries",
+             .evidence = {text("kernel cache: {} (from {})", system::printable(folder.path),
+                               folder.origin),
+                          text("entries that fail their check: {}, such as {}", damaged.size(),
+                               system::printable(damaged.front()))},
+             .fixes =
+                 {"None is needed: a damaged entry is compiled again and replaced when it is used"},
+             .blocks = false}};
 }
 
 system::Strings missingNvidiaJitLibraries() {

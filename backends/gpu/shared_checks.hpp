@@ -6,6 +6,7 @@
 
 #include "support/report.hpp"
 #include "system/device_nodes.hpp"
+#include "system/exposure.hpp"
 #include "system/host_kind.hpp"
 
 namespace anyfire::gpu {
@@ -34,6 +35,9 @@ void reportAll(const support::Report& report, Findings findings);
 
 Verdict checkNodeModes(std::span<const system::DeviceNode> nodes, const system::HostKind& host);
 Verdict checkNodeCgroup(std::span<const system::DeviceNode> nodes, const system::HostKind& host);
+
+/// For a driver or a compiler that is not loaded because any user could replace it.
+support::Finding exposureFinding(const std::string& file, const system::Exposure& exposure);
 
 /// Makes the device whose number is in `variable` the default, if there is such a device.
 Verdict applyDefaultDevice(const char* variable, std::vector<support::DeviceInfo>& devices);

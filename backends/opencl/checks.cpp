@@ -1,5 +1,6 @@
 #include "opencl/checks.hpp"
 
+#include <unistd.h>
 #include <algorithm>
 
 #include "support/failure.hpp"
@@ -38,20 +39,31 @@ std::string runtimeFix(system::GpuVendor vendor, const system::HostKind& host) {
             return "sudo apt install mesa-opencl-icd && export RUSTICL_ENABLE=radeonsi  # or ROCm";
         case system::GpuVendor::Intel: return "sudo apt install intel-opencl-icd";
         default:
-            return host.inContainer()
-                       ? gpu::containerGpuFix(host.container)
-                       : "Install NVIDIA's driver with its OpenCL part (Debian: sudo "
-                         "apt install nvidia-opencl-icd)";
+            return host.inContainer() ? gpu::containerGpuFix(host.container)
+                                      : "Install NVIDIA's driver with its OpenCL part (on Debian, "
+                                        "nvidia-opencl-icd)";
     }
 }
 
-/// What would give each GPU here a driver; last, one for the CPU.
+bool isDriverOf(const Contact& contact, const char* name) {
+    return system::contains(system::lowercase(system::fileNameOf(contact.icd.path)), name);
+}
+
+bool hasDriver(const Facts& facts, const char* name) {
+    return std::any_of(facts.contacts.begin(), facts.contacts.end(),
+                       [name](const Contact& contact) { return isDriverOf(contact, name); });
+}
+
+/// What would give each GPU here the driver that it lacks; last, one for the CPU.
 system::Strings runtimeFixes(const Facts& facts) {
+    constexpr const char* driverNames[] = {"nvidia", "amdocl", "igdrcl"};  // by GpuVendor
     system::Strings fixes;
     for (const system::PciGpu& gpu : facts.pciGpus) {
-        system::addOnce(fixes, runtimeFix(gpu.vendor, facts.host));
+        if (!hasDriver(facts, driverNames[static_cast<int>(gpu.vendor)])) {
+            system::addOnce(fixes, runtimeFix(gpu.vendor, facts.host));
+        }
     }
-    if (!facts.hasDevice()) {
+    if (!facts.hasDevice() && !hasDriver(facts, "pocl")) {
         fixes.emplace_back("sudo apt install pocl-opencl-icd  # OpenCL on the CPU");
     }
     return fixes;
@@ -107,11 +119,21 @@ Verdict checkAnyRegistered(const Facts& facts) {
     return finding;
 }
 
+Verdict checkExposed(const Facts& facts) {
+    for (const Icd& icd : facts.list.icds) {
+        if (icd.exposure) {
+            return gpu::exposureFinding("the OpenCL driver " + libraryNameIn(icd.entry),
+                                        *icd.exposure);
+        }
+    }
+    return std::nullopt;
+}
+
 Verdict checkLibraries(const Facts& facts) {
     Finding finding{.cause = "icd-library-not-found"};
     for (const Contact& contact : facts.contacts) {
         const Icd& icd = contact.icd;
-        if (icd.problem.empty() || icd.source == IcdSource::Unregistered) {
+        if (icd.problem.empty() || icd.source == IcdSource::Unregistered || icd.exposure) {
             continue;
         }
         if (finding.summary.empty()) {
@@ -120,10 +142,11 @@ Verdict checkLibraries(const Facts& facts) {
         }
         finding.evidence.push_back(
             text("{} says \"{}\": {}", icd.origin, system::printable(icd.entry), icd.problem));
-        finding.fixes.push_back(text("Reinstall that driver, or correct {}", icd.origin));
         if (!icd.path.empty()) {
-            finding.fixes.push_back(text("anyfire doctor --library {}", shellQuote(icd.path)));
+            finding.fixes.push_back(
+                text("anyfire doctor --library {}  # says what it lacks", shellQuote(icd.path)));
         }
+        system::addOnce(finding.fixes, text("Reinstall that driver, or correct {}", icd.origin));
     }
     return finding.evidence.empty() ? Verdict() : finding;
 }
@@ -132,9 +155,9 @@ Verdict checkLibraries(const Facts& facts) {
 Verdict checkSpelling(const Facts& facts) {
     for (const Contact& contact : facts.contacts) {
         const Icd& icd = contact.icd;
-        const std::string meant(system::unquote(icd.entry));
+        const std::string meant = libraryNameIn(icd.entry);
         if (icd.source == IcdSource::File && icd.problem.empty() && icd.entry != meant &&
-            icd.entry != meant + "\n" && !system::contains(meant, "\n")) {
+            icd.entry != meant + "\n") {
             return Finding{
                 .cause = "icd-library-not-found",
                 .summary = text("{} has stray characters, so other programs will not "
@@ -148,25 +171,39 @@ Verdict checkSpelling(const Facts& facts) {
     return std::nullopt;
 }
 
+/// PoCL offers no device unless it can write to its cache, which it has by now tried to make.
+void blamePoclCache(Finding& finding) {
+    const auto base = system::rawVariable("XDG_CACHE_HOME");
+    const auto home = system::rawVariable("HOME");
+    const std::string usual = base ? *base + "/pocl" : home ? *home + "/.cache/pocl" : "/tmp/pocl";
+    const std::string folder = system::rawVariable("POCL_CACHE_DIR").value_or(usual);
+    if (!system::isDirectory(folder) || access(folder.c_str(), W_OK | X_OK) != 0) {
+        finding.evidence.push_back(text("PoCL cannot write to its cache, {}", folder));
+        finding.fixes.push_back(
+            text("export POCL_CACHE_DIR=\"${{TMPDIR:-/tmp}}/pocl-{}\"", geteuid()));
+    }
+}
+
 /// Variables through which a user hides a driver's devices, or must first enable them.
 void blameVariables(const Contact& contact, Finding& finding) {
-    const std::string library = system::lowercase(system::fileNameOf(contact.icd.path));
-    const auto blameIfSet = [&](const char* driver, const char* name) {
-        if (const auto value = system::rawVariable(name);
-            value && system::contains(library, driver)) {
+    constexpr std::pair<const char*, const char*> hiders[] = {{"pocl", "POCL_DEVICES"},
+                                                              {"nvidia", "CUDA_VISIBLE_DEVICES"},
+                                                              {"amdocl", "ROCR_VISIBLE_DEVICES"},
+                                                              {"amdocl", "GPU_DEVICE_ORDINAL"}};
+    for (const auto& [driver, name] : hiders) {
+        if (const auto value = system::rawVariable(name); value && isDriverOf(contact, driver)) {
             finding.evidence.push_back(text("{}={}", name, system::printable(*value)));
             finding.fixes.push_back(text("unset {}", name));
         }
-    };
-    blameIfSet("pocl", "POCL_DEVICES");
-    blameIfSet("nvidia", "CUDA_VISIBLE_DEVICES");
-    blameIfSet("amdocl", "ROCR_VISIBLE_DEVICES");
-    blameIfSet("amdocl", "GPU_DEVICE_ORDINAL");
-    if (system::contains(library, "rusticl") && !system::variable("RUSTICL_ENABLE")) {
+    }
+    if (isDriverOf(contact, "pocl")) {
+        blamePoclCache(finding);
+    }
+    if (isDriverOf(contact, "rusticl") && !system::variable("RUSTICL_ENABLE")) {
         finding.evidence.push_back("RUSTICL_ENABLE is not set");
         finding.fixes.push_back("export RUSTICL_ENABLE=radeonsi,iris");
     }
-    if (system::contains(library, "nvidia")) {
+    if (isDriverOf(contact, "nvidia")) {
         finding.fixes.push_back("anyfire why cuda  # NVIDIA's OpenCL fails for the same reasons");
     }
 }
@@ -187,14 +224,16 @@ Verdict checkDevices(const Facts& facts) {
         finding.fixes.push_back(fix);
     }
     if (finding.fixes.empty()) {
-        finding.fixes.push_back("Nothing, unless you expected a device from that driver");
+        finding.fixes.emplace_back(facts.hasDevice()
+                                       ? "Nothing, unless you expected a device from that driver"
+                                       : "Install the OpenCL driver that suits this machine's GPU");
     }
     return names.empty() ? Verdict() : finding;
 }
 
 Verdict checkRegistration(const Facts& facts) {
     for (const Contact& contact : facts.contacts) {
-        if (contact.icd.source != IcdSource::Unregistered) {
+        if (contact.icd.source != IcdSource::Unregistered || contact.icd.exposure) {
             continue;
         }
         const std::string folder = systemIcdFolder();
@@ -235,7 +274,7 @@ Facts gatherFacts(IcdList list, const afp_open_request& request, const support::
 
 gpu::Findings checkIcds(const Facts& facts) {
     constexpr Verdict (*checks[])(const Facts&) = {
-        checkNodeModes, checkNodeCgroup, checkOverride, checkAnyRegistered,
+        checkNodeModes, checkNodeCgroup, checkOverride, checkAnyRegistered, checkExposed,
         checkLibraries, checkDevices,    checkSpelling, checkRegistration};
     gpu::Findings findings = gpu::runChecks(checks, facts);
     for (Finding& finding : findings) {

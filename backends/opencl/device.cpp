@@ -60,7 +60,7 @@ gpu::Traits traitsOf(cl_device_id device) {
             .maxGroupSize = maxGroupSizeOf(device),
             .localMemoryBytes = infoOf<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
             .parameterBytes = infoOf<size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE),
-            .isCpu = (infoOf<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0,
+            .isCpu = isCpu(device),
             .hasLongAtomics = extensions.find("cl_khr_int64_base_atomics") != std::string::npos};
 }
 
@@ -85,7 +85,8 @@ class Device final : public gpu::OpenDevice {
     afp_memory allocate(size_t bytes) override {
         // Most drivers find the memory only at first use, too late for the pool to make room. A
         // CPU's driver is told to find it now, and any other is given a first use.
-        Owned<cl_mem> buffer = makeBuffer(traits_.isCpu ? CL_MEM_ALLOC_HOST_PTR : 0, bytes);
+        Owned<cl_mem> buffer =
+            makeBuffer(traits_.isCpu ? CL_MEM_ALLOC_HOST_PTR : 0, gpu::inWholePacks(bytes));
         if (!traits_.isCpu) {
             static const char firstByte = 0;
             checkAllocation(cl_.clEnqueueWriteBuffer(queue_.commands, buffer.get(), CL_FALSE, 0, 1,

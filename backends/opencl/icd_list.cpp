@@ -16,7 +16,7 @@ using system::joinPath;
 
 Icd resolve(IcdSource source, const std::string& origin, const std::string& entry) {
     Icd icd{.source = source, .origin = origin, .entry = entry};
-    const std::string name(system::unquote(system::split(system::trim(entry), "\r\n").front()));
+    const std::string name = libraryNameIn(entry);
     if (name.empty()) {
         icd.problem = "it names no library";
         return icd;
@@ -31,12 +31,17 @@ Icd resolve(IcdSource source, const std::string& origin, const std::string& entr
     icd.problem = "no library of that name is on the search path";
     for (const system::LibraryLocation& copy : copies) {
         const system::ElfFile elf = system::inspectElf(copy.path);
-        if (elf.sound()) {
+        if (!elf.sound()) {
+            icd.problem = text("{}: {}", copy.path, elf.detail);
+            continue;
+        }
+        icd.exposure =
+            system::addedExposureOf({source == IcdSource::File ? origin : "", copy.path});
+        icd.problem = icd.exposure ? icd.exposure->words : "";
+        if (!icd.exposure) {
             icd.path = copy.path;
-            icd.problem.clear();
             break;
         }
-        icd.problem = text("{}: {}", copy.path, elf.detail);
     }
     return icd;
 }
@@ -62,7 +67,7 @@ void addFile(IcdList& list, const std::string& file) {
 void addFolder(IcdList& list, const std::string& folder) {
     list.folders.push_back(folder);
     for (const std::string& name : system::listDirectory(folder)) {
-        if (name.ends_with(".icd")) {
+        if (system::lowercase(name).ends_with(".icd")) {
             addFile(list, joinPath(folder, name));
         }
     }
@@ -84,10 +89,11 @@ bool addOverride(IcdList& list) {
         return system::exists(file);
     }
     const Icd library = resolve(IcdSource::Variable, list.overrideName, value);
-    if (!library.path.empty()) {
+    const bool found = !library.path.empty() || library.exposure;
+    if (found) {
         add(list, library);
     }
-    return !library.path.empty();
+    return found;
 }
 
 void addUsual(IcdList& list) {
@@ -103,7 +109,7 @@ void addUsual(IcdList& list) {
     }
     // Container runtimes mount this library and leave out its .icd file.
     if (const Icd nvidia = resolve(IcdSource::Unregistered, "", nvidiaIcdName);
-        !nvidia.path.empty()) {
+        !nvidia.path.empty() || nvidia.exposure) {
         add(list, nvidia);
     }
 }
@@ -111,6 +117,20 @@ void addUsual(IcdList& list) {
 }  // namespace
 
 std::string systemIcdFolder() { return system::rooted("/etc/OpenCL/vendors"); }
+
+std::string libraryNameIn(std::string entry) {
+    if (entry.starts_with("\xff\xfe") ||
+        entry.starts_with("\xfe\xff")) {  // UTF-16, from PowerShell
+        entry.erase(0, 2);
+        std::erase(entry, '\0');
+    }
+    for (const std::string& line : system::splitList(entry, "\r\n")) {
+        if (!line.starts_with('#')) {
+            return line;
+        }
+    }
+    return "";
+}
 
 IcdList findIcds() {
     IcdList list;

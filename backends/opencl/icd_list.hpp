@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "system/exposure.hpp"
 #include "system/strings.hpp"
 
 namespace anyfire::opencl {
@@ -20,10 +21,11 @@ enum class IcdSource { File, Variable, Unregistered };
 
 struct Icd {
     IcdSource source = IcdSource::File;
-    std::string origin;   ///< the .icd file or the variable
-    std::string entry;    ///< as it is written there
-    std::string path;     ///< of the library; empty if there is none to start
-    std::string problem;  ///< why not
+    std::string origin;                        ///< the .icd file or the variable
+    std::string entry;                         ///< as it is written there
+    std::string path;                          ///< of the library; empty if there is none to start
+    std::string problem;                       ///< why not
+    std::optional<system::Exposure> exposure;  ///< if that is the problem
 };
 
 struct IcdList {
@@ -39,5 +41,8 @@ struct IcdList {
 IcdList findIcds();
 
 std::string systemIcdFolder();
+
+/// The library that an entry means, whichever editor saved it.
+std::string libraryNameIn(std::string entry);
 
 }  // namespace anyfire::opencl

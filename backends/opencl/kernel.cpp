@@ -1,9 +1,12 @@
 #include "opencl/kernel.hpp"
 
+#include <bit>
 #include <mutex>
+#include <set>
 
 #include "gpu/open_device.hpp"
 #include "support/failure.hpp"
+#include "support/library_calls.hpp"
 #include "system/text.hpp"
 
 namespace anyfire::opencl {
@@ -54,7 +57,8 @@ Owned<cl_program> buildBinary(const Queue& queue, const std::string& binary) {
 class Kernel final : public gpu::CheckedKernel {
   public:
     // A kernel keeps its program alive, and a queued launch its kernel.
-    Kernel(const Queue& queue, cl_program program, const char* entry) : commands_(queue.commands) {
+    Kernel(const Queue& queue, cl_program program, const char* entry)
+        : commands_(queue.commands), isCpu_(isCpu(queue.device)) {
         cl_int result = CL_SUCCESS;
         kernel_.reset(api(program).clCreateKernel(program, entry, &result));
         if (result == CL_INVALID_KERNEL_NAME) {
@@ -72,11 +76,45 @@ class Kernel final : public gpu::CheckedKernel {
     // clSetKernelArg checks the sizes, but one that is left out would keep its last value.
     void checkArguments(std::span<const gpu::Argument> arguments) const override {
         cl_uint count = 0;
-        check(api(commands_).clGetKernelInfo(kernel_.get(), CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr), "clGetKernelInfo");
+        check(api(commands_).clGetKernelInfo(kernel_.get(), CL_KERNEL_NUM_ARGS, sizeof count,
+                                             &count, nullptr),
+              "clGetKernelInfo");
         gpu::requireArgumentCount(count, arguments.size());
     }
 
     void launch(const gpu::Grid& grid, std::span<const gpu::Argument> arguments) override {
+        if (!isCpu_ || wasLaunchedLike(grid)) {
+            enqueue(grid, arguments);
+            return;
+        }
+        // A CPU's driver compiles for such a grid when its turn comes, which must not be during
+        // exit.
+        static support::VendorCall::Count calls = 0;
+        const support::VendorCall call(calls);
+        enqueue(grid, arguments);
+        check(api(commands_).clFinish(commands_), "clFinish");
+        const std::lock_guard lock(mutex_);
+        launchedGrids_.insert(classOf(grid));
+    }
+
+  private:
+    /// The group's size, and the magnitude of the longest axis.
+    using GridClass = std::pair<std::array<uint32_t, 3>, int>;
+
+    static GridClass classOf(const gpu::Grid& grid) {
+        uint64_t longest = 0;
+        for (size_t axis = 0; axis < 3; ++axis) {
+            longest = std::max(longest, uint64_t{grid.groupSize[axis]} * grid.groups[axis]);
+        }
+        return {grid.groupSize, std::bit_width(longest)};
+    }
+
+    bool wasLaunchedLike(const gpu::Grid& grid) {
+        const std::lock_guard lock(mutex_);
+        return launchedGrids_.contains(classOf(grid));
+    }
+
+    void enqueue(const gpu::Grid& grid, std::span<const gpu::Argument> arguments) {
         size_t groupSize[3];
         size_t globalSize[3];
         for (size_t axis = 0; axis < 3; ++axis) {
@@ -95,7 +133,6 @@ class Kernel final : public gpu::CheckedKernel {
         check(cl.clFlush(commands_), "clFlush");  // or a driver may sit on it until someone waits
     }
 
-  private:
     void setArgument(cl_uint index, const gpu::Argument& argument) {
         const bool isValue = argument.value != nullptr;
         const cl_int result = api(commands_).clSetKernelArg(
@@ -107,9 +144,11 @@ class Kernel final : public gpu::CheckedKernel {
     }
 
     cl_command_queue commands_;
+    bool isCpu_;
     Owned<cl_kernel> kernel_;
     size_t maxGroupSize_ = 0;
     std::mutex mutex_;  // the arguments are state of the cl_kernel until it is enqueued
+    std::set<GridClass> launchedGrids_;
 };
 
 }  // namespace

@@ -27,6 +27,10 @@ Value infoOf(cl_device_id device, cl_device_info which) {
     return value;
 }
 
+inline bool isCpu(cl_device_id device) {
+    return (infoOf<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+}
+
 /// Calls one of the clGet...Info functions for a string. Empty on failure.
 template <class GetInfo, class... Subject>
 std::string askText(GetInfo getInfo, Subject... subject) {

@@ -27,7 +27,7 @@ void reportSurroundings(const IcdList& list, const afp_open_request& request,
     }
     for (const char* name :
          {defaultDeviceVariable, defaultTypeVariable, onlyTypeVariable, "CUDA_VISIBLE_DEVICES",
-          "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "POCL_DEVICES", "RUSTICL_ENABLE"}) {
+          "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "POCL_DEVICES", "RUSTICL_ENABLE", "PATH"}) {
         report.dependsOnVariable(name);
     }
     for (const std::string& folder : list.folders) {

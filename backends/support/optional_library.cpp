@@ -2,6 +2,7 @@
 
 #include "support/failure.hpp"
 #include "system/environment.hpp"
+#include "system/exposure.hpp"
 #include "system/files.hpp"
 #include "system/library_search.hpp"
 #include "system/text.hpp"
@@ -60,6 +61,10 @@ void search(const OptionalLibrary& library, const Accept& accept) {
             try {
                 if (!system::exists(file)) {
                     throw Failure(AFP_UNAVAILABLE, text("{} does not exist", file));
+                }
+                if (const auto exposure = system::addedExposureOf({file})) {
+                    throw Failure(AFP_UNAVAILABLE,
+                                  text("{} is not loaded: {}", file, exposure->words));
                 }
                 accept(file);
                 return;

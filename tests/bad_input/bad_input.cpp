@@ -2,6 +2,7 @@
 // checks are in the front library, so the CPU backend stands for all.
 #include <af/event.h>
 #include <af/memory.h>
+#include <anyfire/kernel.h>
 #include <gtest/gtest.h>
 
 #include "good_call.hpp"
@@ -9,17 +10,19 @@
 namespace anyfire::test {
 namespace {
 
-// The first take back plain memory, of which there is no record. The others change the whole process
-// or start another.
+// The first take back plain memory, of which there is no record. The others change the whole
+// process or start another. The last needs a GPU backend, and has a test of its own.
 constexpr const char* unchecked =
     "af_free_host af_release_indexers af_memory_manager_native_free anyfire_release_* "
     "af_set_kernel_cache_directory anyfire_set_default_backend anyfire_push_backend "
-    "anyfire_explain_library anyfire_inspect_machine";
+    "anyfire_explain_library anyfire_inspect_machine anyfire_launch";
 
 // "function:parameter" for each place where null means "none".
 constexpr const char* optional =
-    "*:imag af_release_*:* af_delete_event:* af_free_*:* af_device_mem_info:* af_print_mem_info:msg "
-    "af_memory_manager_set_payload:payload af_meanvar:weights anyfire_recur:context";
+    "*:imag af_release_*:* af_delete_event:* af_free_*:* af_device_mem_info:* "
+    "af_print_mem_info:msg "
+    "af_memory_manager_set_payload:payload af_meanvar:weights anyfire_recur:context "
+    "af_sparse_get_info:[!i]* anyfire_to_dlpack:stream af_get_kernel_cache_directory:path";
 
 constexpr const char* handleTypes = "af_array af_event af_memory_manager af_random_engine";
 
@@ -101,6 +104,9 @@ class BadInput : public testing::TestWithParam<const EntryPoint*> {
         const bool isBounded = matchesAny(parameter.name, "dim dim[01] *ndims *_dims device");
         const Outcome extreme = isBounded ? Outcome::refused : Outcome::either;
         tryWith(place, 0, Outcome::either, "0");
+        if (GetParam()->name == "af_histogram") {
+            return;  // Billions of bins are a fair wish, and would be granted.
+        }
         tryWith(place, -2, extreme, "-2");
         // Nothing can tell that a list is shorter than its count says.
         if (!matchesAny(GetParam()->name, "af_join_many af_eval_multiple anyfire_recur")) {
@@ -129,6 +135,16 @@ TEST_P(BadInput, GetsAnErrorThatNamesTheFunction) {
     for (size_t place = 0; place < GetParam()->parameters.size(); ++place) {
         spoil(place);
     }
+}
+
+TEST(BadLaunch, IsRefusedBeforeAnyBackendSeesIt) {
+    const anyfire_grid grid{{1, 1, 1}, {1, 1, 1}};
+    const anyfire_argument argument{};
+    EXPECT_EQ(anyfire_launch(nullptr, "entry", &grid, nullptr, 0, nullptr), AF_ERR_ARG);
+    EXPECT_EQ(anyfire_launch("source", nullptr, &grid, nullptr, 0, nullptr), AF_ERR_ARG);
+    EXPECT_EQ(anyfire_launch("source", "entry", nullptr, nullptr, 0, nullptr), AF_ERR_ARG);
+    EXPECT_EQ(anyfire_launch("source", "entry", &grid, nullptr, 1, nullptr), AF_ERR_ARG);
+    EXPECT_EQ(anyfire_launch("source", "entry", &grid, &argument, UINT32_MAX, nullptr), AF_ERR_ARG);
 }
 
 INSTANTIATE_TEST_SUITE_P(, BadInput, testing::ValuesIn(checkedEntryPoints()),

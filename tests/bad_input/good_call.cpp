@@ -2,6 +2,7 @@
 
 #include <af/event.h>
 #include <af/memory.h>
+#include <anyfire/exchange.h>
 #include <fnmatch.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -62,6 +63,9 @@ GoodCall::~GoodCall() {
 
 af_err GoodCall::run() {
     const af_err result = entry_.call(arguments);
+    if (result == AF_SUCCESS && is("anyfire_from_dlpack")) {
+        std::ignore = tensor_.release();
+    }
     for (size_t place = 0; place < arguments.size() && result == AF_SUCCESS; ++place) {
         const Parameter& parameter = entry_.parameters[place];
         if (parameter.type == "af_array*" && parameter.name != "arrays" && arguments[place] != 0) {
@@ -89,11 +93,15 @@ af::array GoodCall::arrayFor(const std::string& name) const {
     if (name == "lengths") {
         return af::constant(1, 1, side, u32);
     }
-    if (matchesAny(name, "indices idx pivot *_idx") || (is("*_by_key*") && name == "keys" && !is("af_sort*"))) {
+    if (name == "pivot") {
+        return counting + 1;
+    }
+    if (matchesAny(name, "indices idx *_idx") ||
+        (is("*_by_key*") && name == "keys" && !is("af_sort*"))) {
         return counting;
     }
-    if (is("af_fft*_inplace af_ifft* af_fft*_c2r")) {
-        return matrix.as(c32);
+    if (is("af_*fft[23]* af_*fft af_*fft_inplace af_fft_?2?")) {
+        return af::constant(1, side, side, side, is("*_inplace af_ifft* *_c2r") ? c32 : f32);
     }
     if (is("af_wrap*") || name == "initial") {
         return af::constant(1, 1, 1);
@@ -101,11 +109,14 @@ af::array GoodCall::arrayFor(const std::string& name) const {
     if (name == "inputs") {
         return counting.as(f32);
     }
-    if (is("af_dot* af_set_* af_iir af_fir af_cov* af_create_sparse_array") || matchesAny(name, "*_filter")) {
+    if (is("af_dot* af_set_* af_iir af_fir af_cov* af_create_sparse_array") ||
+        matchesAny(name, "*_filter")) {
         return counting.as(f32) + 1;
     }
     if (is("af_convolve2_*nn")) {
-        return af::constant(1, 1, 1);
+        // One element, padded by one on each side.
+        const dim_t extent = matchesAny(name, "gradient output") ? 3 : 1;
+        return af::constant(1, extent, extent);
     }
     return matrix;
 }
@@ -119,11 +130,18 @@ Argument GoodCall::pointerFor(const Parameter& parameter) {
     if (parameter.type == "const char*") {
         return address("cpu");
     }
-    if (is("af_free_device* af_device_array")  && parameter.type == "void*") {
+    if (is("af_free_device* af_device_array") && parameter.type == "void*") {
         return address(af::allocV2(side));
     }
     if (is("af_free_pinned")) {
         return address(af::pinned(1, f32));
+    }
+
+    if (parameter.name == "tensor") {
+        DLManagedTensor* tensor = nullptr;
+        anyfire_to_dlpack(&tensor, af::constant(1, side).get(), nullptr);
+        tensor_.reset(tensor);
+        return address(tensor);
     }
 
     auto& block = blocks_.emplace_back();
@@ -137,6 +155,8 @@ Argument GoodCall::pointerFor(const Parameter& parameter) {
         std::memcpy(block.data(), &index, sizeof(index));
     } else if (matchesAny(parameter.name, "parts arrays initial inputs")) {
         block[0] = address(arrays_.emplace_back(arrayFor(parameter.name)).get());
+    } else if (parameter.name == "length") {
+        block[0] = sizeof block;
     } else if (parameter.type == "af_random_engine*") {
         block[0] = address(engine_);
     }

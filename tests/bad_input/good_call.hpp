@@ -1,9 +1,11 @@
 #pragma once
 
 #include <arrayfire.h>
+#include <dlpack/dlpack.h>
 
 #include <array>
 #include <deque>
+#include <memory>
 
 #include "entry_points.hpp"
 
@@ -35,6 +37,8 @@ class GoodCall {
     af_memory_manager manager_ = nullptr;
     af_random_engine engine_ = nullptr;
     std::string file_;
+    std::unique_ptr<DLManagedTensor, void (*)(DLManagedTensor*)> tensor_{
+        nullptr, [](DLManagedTensor* tensor) { tensor->deleter(tensor); }};
 };
 
 /// Whether the text matches one of the shell patterns, which spaces separate.

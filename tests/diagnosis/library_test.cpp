@@ -125,7 +125,9 @@ TEST_F(Library, OneThatReallyNeedsNvvmIsToldItsFolder) {
         write(extension, bytes);
         link(nvvm, "root/opt/cuda/nvvm/lib64/libnvvm.so.5");
     }
-    EXPECT_TRUE(mentions(expectStoppedBy("nvvm-not-found"), path("root/opt/cuda/nvvm/lib64")));
+    const Status status = expectStoppedBy("nvvm-not-found");
+    EXPECT_TRUE(mentions(status.fixes.at(0), path("root/opt/cuda/nvvm/lib64")));
+    expectMendedBy(status.fixes);
 }
 
 TEST_F(Library, AnOlderProviderThatComesFirstIsNamedWithTheGoodOne) {
@@ -216,7 +218,7 @@ TEST_F(Library, TheStubIsNeverTakenForADriver) {
     set("LD_LIBRARY_PATH", path("root/opt/cuda/lib64/stubs"));
     const Status status = whyLibrary(extension);
     EXPECT_TRUE(isStoppedBy(status, "driver-is-stub"));
-    applyFix(status.fixes, "export ");
+    applyFix(status.fixes, "unset ");
     EXPECT_FALSE(mentions(whyLibrary(extension), "/stubs"));
 }
 
@@ -239,6 +241,16 @@ TEST_F(Library, ASearchPathThatLeadsToTheWorkingDirectoryIsAWarning) {
     EXPECT_FALSE(hasFinding(expectStoppedBy("dependency-not-found"), "search-path-relative"));
     buildLibrary(extension, "", {"-Wl,-rpath,build/lib"});
     EXPECT_TRUE(mentions(findingOf(whyLibrary(extension), "search-path-relative"), "build/lib"));
+}
+
+TEST_F(Library, ASearchPathWithStrayCharactersIsMended) {
+    buildLibrary(extension, "", {buildLibrary("home/my libs/libneeded.so.1", "")});
+    const std::string folder = path("home/my libs");
+    for (const std::string& value :
+         Strings{folder + "\r", "\"/usr/lib:" + folder + "\"", "~/my libs"}) {
+        set("LD_LIBRARY_PATH", value);
+        expectMendedBy(findingOf(expectStoppedBy("dependency-not-found"), "bad-setting").fixes);
+    }
 }
 
 TEST_F(Library, WhatIsNoLibraryIsSaidToBeNone) {

@@ -146,6 +146,23 @@ TEST_F(PluginFile, AnotherUsersFolderIsNotTrusted) {
     expectStoppedBy("plugin-folder-unsafe");
 }
 
+TEST_F(PluginFile, ALimitOnMemoryIsNotTakenForDamage) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    GTEST_SKIP() << "a sanitizer needs all of the address space";
+#endif
+    buildWrapper({buildLibrary("deps/libhuge.so.1", "char zeros[2000000000];"),
+                  "-Wl,-rpath," + path("deps")});
+    const auto whyAfter = [&](const std::string& fix) {
+        return run({"bash", "-c", "ulimit -S -v 1000000\n" + fix + "\n\"$0\" why cuda",
+                    builtFile("bin/anyfire")})
+            .output;
+    };
+    const std::string report = whyAfter("");
+    EXPECT_TRUE(namesCause(report, "process-limit"));
+    EXPECT_TRUE(mentions(report, "fix:  ulimit -S -v unlimited\n"));
+    EXPECT_TRUE(mentions(whyAfter("ulimit -S -v unlimited"), "cuda is available"));
+}
+
 TEST_F(PluginFile, ANoexecMountIsNamed) {
     const Outcome outcome = run(
         {"unshare", "--map-root-user", "--mount", "sh", "-c",
@@ -154,7 +171,7 @@ TEST_F(PluginFile, ANoexecMountIsNamed) {
     if (outcome.output.empty()) {
         GTEST_SKIP() << "this user may not mount a folder of its own: " << outcome.errors;
     }
-    EXPECT_TRUE(mentions(outcome.output, "plugin-on-noexec-mount"));
+    EXPECT_TRUE(namesCause(outcome.output, "plugin-on-noexec-mount"));
 }
 
 TEST_F(PluginFile, ASetIdProgramIgnoresOurVariables) {

@@ -34,19 +34,44 @@ TEST_F(Probe, ADriverThatExitsWithSuccessHasStillFailed) {
 
 TEST_F(Probe, AHangingDriverCostsOneDeadline) {
     script("cuda", {"hang"});
-    set("ANYFIRE_PROBE_TIMEOUT", " 1.5s");
+    set("ANYFIRE_PROBE_TIMEOUT", " 2,5 S");
     set("CUDA_MPS_PIPE_DIRECTORY", "/run/mps");
     const Status status = why("cuda");
     EXPECT_TRUE(isStoppedBy(status, "driver-hung"));
-    EXPECT_TRUE(mentions(status, "within 1.5 s"));
+    EXPECT_TRUE(mentions(status, "within 2.5 s"));
     EXPECT_TRUE(mentions(status, "CUDA_MPS_PIPE_DIRECTORY=/run/mps"));
     EXPECT_TRUE(mentions(said({"compute"}), "7425"));
     EXPECT_EQ(takeStarts("cuda"), "d0 in probe\n");
 }
 
+TEST_F(Probe, ASlowMachineIsGivenMoreTimeAndNeverRisksTheProgram) {
+    script("cuda", {"slow"});
+    set("ANYFIRE_PROBE_TIMEOUT", "1ms");
+    const Status status = why("cuda");
+    EXPECT_TRUE(mentions(status.summary, "did not answer within 0.001 s"));
+    EXPECT_FALSE(mentions(takeStarts("cuda"), "in host"));
+    applyFix(status.fixes, "export ");
+    EXPECT_TRUE(isAvailable(why("cuda")));
+
+    set("ANYFIRE_PROBE_TIMEOUT", "never");
+    applyFix(findingOf(why("cpu"), "bad-setting").fixes, "unset ");
+    EXPECT_FALSE(hasFinding(why("cpu"), "bad-setting"));
+}
+
+TEST_F(Probe, ADriverThatLacksALinkerIsNotSaidToBeBroken) {
+    script("opencl", {"no-linker"});
+    link(system::findProgram("bash"), "bare/bash");
+    link(system::findProgram("env"), "bare/env");
+    set("PATH", path("bare"));
+    const Status status = why("opencl");
+    EXPECT_TRUE(isStoppedBy(status, "kernel-compile-failed"));
+    applyFix(status.fixes, "export ");
+    EXPECT_TRUE(isAvailable(why("opencl")));
+}
+
 TEST_F(Probe, BadDriversDoNotCostTheGoodOnes) {
     script("opencl", {"hang", "good", "crash", "exit", "good"});
-    set("ANYFIRE_PROBE_TIMEOUT", "2");
+    set("ANYFIRE_PROBE_TIMEOUT", "3");
     EXPECT_EQ(said({"compute", "status=opencl", "device=1", "active"}),
               "compute -> 7425\n"
               "status=opencl -> available +driver-hung +driver-crashed +driver-crashed\n"
@@ -111,7 +136,6 @@ TEST_F(Probe, AKillFromOutsideIsNotBlamedOnTheDriver) {
 
 TEST_F(Probe, NoiseAndDaemonsFromADriverDoNoHarm) {
     script("cuda", {"chatty", "daemon"});
-    set("ANYFIRE_PROBE_TIMEOUT", "2.5");
     EXPECT_TRUE(isAvailable(why("cuda")));
 }
 
@@ -194,7 +218,7 @@ TEST_F(Probe, WithNoHelperTheDriverIsLoadedDirectlyAndTheStatusSaysSo) {
     remove("prefix/lib/anyfire/probe");
     const Outcome outcome = run({copied, "why", "cuda"});
     EXPECT_EQ(outcome.code, 0);
-    EXPECT_TRUE(mentions(outcome.output, "probe-unavailable"));
+    EXPECT_TRUE(namesCause(outcome.output, "probe-unavailable"));
     EXPECT_EQ(takeStarts("cuda"), "d0 in host\n");
     EXPECT_EQ(said({"compute", "status=cuda"}),
               "compute -> 7425\nstatus=cuda -> available +probe-unavailable\n");
@@ -210,6 +234,9 @@ TEST_F(Probe, AnUnusableCacheFolderCostsOnlyAWarning) {
     EXPECT_TRUE(mentions(said({"compute"}), "7425"));
     applyFix(findingOf(why("cuda"), "cache-unwritable").fixes, "export ");
     EXPECT_FALSE(hasFinding(why("cuda"), "cache-unwritable"));
+    takeStarts("cuda");
+    said({"compute"});
+    EXPECT_EQ(takeStarts("cuda"), "d0 in host\n") << "verdicts are kept there too";
 }
 
 TEST_F(Probe, WhenCudaFailsWhySaysThatOpenClDrivesTheSameGpus) {

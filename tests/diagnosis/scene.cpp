@@ -19,6 +19,7 @@ std::string fixtureFile(const std::string& name) { return FIXTURE_DIRECTORY "/" 
 Scene::Scene() : folder_(system::realPath(testing::TempDir()) + "/anyfire-scene-XXXXXX") {
     EXPECT_NE(mkdtemp(folder_.data()), nullptr);
     chmod(folder_.c_str(), 0755);
+    umask(S_IWGRP | S_IWOTH);  // What others can write to is not loaded.
     makeFolder("work");
     set("PATH", "/usr/bin:/bin");
     set("HOME", makeFolder("home"));
@@ -115,6 +116,13 @@ void Scene::apply(const std::string& command) {
             set(entry.substr(0, equals), entry.substr(equals + 1));
         }
     }
+}
+
+std::string Scene::commandsIn(const std::string& fix) const {
+    const Outcome outcome = run(
+        {"bash", "-c", "PATH=/nowhere\ncommand_not_found_handle() { echo \"$*\" >&3; }\n" + fix});
+    EXPECT_EQ(outcome.errors, "") << fix;
+    return std::string(system::trim(outcome.report));
 }
 
 void Scene::applyFix(const Strings& fixes, const std::string& start) {

@@ -5,6 +5,7 @@
 
 #include <anyfire/status_data.hpp>
 #include <map>
+#include <set>
 #include <string>
 
 #include "system/process.hpp"
@@ -61,6 +62,10 @@ class Scene : public testing::Test {
     /// The same for the first fix that has `start` in it, from there to its end.
     void applyFix(const Strings& fixes, const std::string& start);
 
+    /// For a fix that needs root or the network. Runs it in a bash that can start no program, and
+    /// gives the commands that it asked for, so that the test can do what they would.
+    std::string commandsIn(const std::string& fix) const;
+
   private:
     std::string folder_;
     std::map<std::string, std::string> variables_;
@@ -81,5 +86,11 @@ testing::AssertionResult mentions(const Status& status, const std::string& part)
 testing::AssertionResult isAvailable(const Status& status);
 /// Unavailable, and `cause` is what stopped the load.
 testing::AssertionResult isStoppedBy(const Status& status, const std::string& cause);
+
+/// For a cause that shows only in a program's output.
+testing::AssertionResult namesCause(const std::string& output, const std::string& cause);
+
+/// Each cause that a test has looked for and found, by any of the functions above.
+std::set<std::string>& coveredCauses();
 
 }  // namespace anyfire::test

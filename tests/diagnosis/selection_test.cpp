@@ -16,6 +16,7 @@ TEST_F(Selection, AutomaticPrefersCudaThenAnOpenClGpuThenCpuThenAnyOpenClDevice)
     EXPECT_EQ(
         said({"active"}),
         "active -> cpu:0 (chosen automatically) cuda=plugin-not-found opencl=no-opencl-gpu\n");
+    EXPECT_TRUE(namesCause(said({"info"}), "no-opencl-gpu"));
     remove(pluginFile("cpu"));
     EXPECT_TRUE(mentions(said({"active", "compute"}), "active -> opencl:0"));
     remove(pluginFile("opencl"));
@@ -162,6 +163,8 @@ TEST_F(Selection, TracingFollowsEitherVariable) {
     unset("ANYFIRE_TRACE");
     set("AF_TRACE", "unified,mem");
     EXPECT_TRUE(mentions(client({"active"}).errors, "load] opened cuda:0"));
+    set("AF_TRACE", "kernel");
+    EXPECT_TRUE(mentions(client({"set=cpu", "compute"}).errors, "launch] "));
     set("AF_TRACE", "mem");
     EXPECT_FALSE(mentions(client({"active"}).errors, "load]"));
 }

@@ -65,6 +65,7 @@ const Finding* search(const Status& status, const std::string& cause) {
     for (const std::vector<Finding>* findings : {&status.blockers, &status.warnings}) {
         for (const Finding& finding : *findings) {
             if (finding.cause == cause) {
+                coveredCauses().insert(cause);
                 return &finding;
             }
         }
@@ -139,7 +140,19 @@ testing::AssertionResult isAvailable(const Status& status) {
 }
 
 testing::AssertionResult isStoppedBy(const Status& status, const std::string& cause) {
-    return holds(!status.available && status.cause == cause, status);
+    return holds(!status.available && status.cause == cause && hasFinding(status, cause), status);
+}
+
+testing::AssertionResult namesCause(const std::string& output, const std::string& cause) {
+    if (system::contains(output, cause)) {
+        coveredCauses().insert(cause);
+    }
+    return mentions(output, cause);
+}
+
+std::set<std::string>& coveredCauses() {
+    static std::set<std::string> causes;
+    return causes;
 }
 
 }  // namespace anyfire::test

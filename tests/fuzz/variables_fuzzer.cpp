@@ -1,6 +1,7 @@
 #include "common/error.hpp"
 #include "fuzzer.hpp"
 #include "loader/choice.hpp"
+#include "loader/settings.hpp"
 #include "system/environment.hpp"
 #include "system/trace.hpp"
 

@@ -141,13 +141,18 @@ af_err af_get_kernel_cache_directory(size_t* length, char* path) {
     return guard(__func__, [&] {
         requireNotNull("length", length);
         const std::string_view directory = loader::kernelCacheDirectory();
-        const size_t needed = directory.size() + 1;
+        // ArrayFire's length leaves out the terminator, so one is written only if there is room.
+        const size_t needed = directory.size();
         const size_t given = std::exchange(*length, needed);
-        if (path && given < needed) {
+        if (path == nullptr) {
+            return;
+        }
+        if (given < needed) {
             badArgument(AF_ERR_SIZE, "length", text("{}", given), text("at least {}", needed));
         }
-        if (path) {
-            std::memcpy(path, directory.data(), needed);
+        directory.copy(path, needed);
+        if (given > needed) {
+            path[needed] = '\0';
         }
     });
 }

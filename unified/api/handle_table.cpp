@@ -4,6 +4,7 @@
 #include <mutex>
 #include <utility>
 
+#include "common/fork_safe_mutex.hpp"
 #include "common/spin_lock.hpp"
 
 namespace anyfire::api {
@@ -52,9 +53,13 @@ struct FreeList {
 
 // Nothing here has a destructor, and blocks are never freed: handles outlive static destruction.
 std::atomic<Slot*> blocks[maxBlocks];
-SpinLock commonLock;
 uint32_t blockCount = 0;
 FreeList commonSlots;
+
+ForkSafeMutex& commonLock() {
+    static auto* const mutex = new ForkSafeMutex;
+    return *mutex;
+}
 
 struct ThreadSlots : FreeList {
     int limit = 0;  // 0 before the thread's first use, and again once it is exiting
@@ -64,7 +69,7 @@ struct ThreadSlots : FreeList {
 thread_local ThreadSlots threadSlots;
 
 void returnSlots(FreeList& own, int count) {
-    const std::lock_guard lock(commonLock);
+    const std::lock_guard lock(commonLock());
     own.moveTo(commonSlots, count);
 }
 
@@ -99,7 +104,7 @@ Slot* takeSlot() {
     ThreadSlots& own = threadSlots;
     if (own.count == 0) [[unlikely]] {
         enrol(own);
-        const std::lock_guard lock(commonLock);
+        const std::lock_guard lock(commonLock());
         if (commonSlots.count == 0) {
             addBlock();
         }

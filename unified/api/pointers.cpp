@@ -1,6 +1,7 @@
 // Where an array's elements lie: device pointers in and out, locks, strides.
 #include <af/device.h>
 #include <af/internal.h>
+#include <pthread.h>
 
 #include "api/handle_table.hpp"
 #include "api/handles.hpp"
@@ -16,9 +17,14 @@ using ops::Storage;
 
 namespace {
 
+using Stripes = std::array<std::mutex, 64>;
+Stripes stripes;
+// A child lacks the threads that held them.
+[[maybe_unused]] const int forkHandler =
+    pthread_atfork(nullptr, nullptr, [] { new (&stripes) Stripes; });
+
 /// Threads that ask for one array's pointer at once must all get the same.
 std::mutex& exposureMutex(af_array handle) {
-    static std::array<std::mutex, 64> stripes;
     return stripes[reinterpret_cast<uintptr_t>(handle) % stripes.size()];
 }
 

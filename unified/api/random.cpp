@@ -2,12 +2,11 @@
 
 #include <af/random.h>
 
-#include <mutex>
-#include <shared_mutex>
 #include <unordered_map>
 #include <utility>
 
 #include "api/handles.hpp"
+#include "common/fork_safe_mutex.hpp"
 #include "runtime/selection.hpp"
 
 namespace anyfire::api {
@@ -25,25 +24,25 @@ class EngineHandles {
     }
 
     af_random_engine add(EnginePtr engine) {
-        const std::unique_lock lock(mutex_);
+        const std::lock_guard lock(mutex_);
         auto* handle = reinterpret_cast<af_random_engine>(++issued_);
         engines_.emplace(handle, std::move(engine));
         return handle;
     }
 
     EnginePtr find(af_random_engine handle) const {
-        const std::shared_lock lock(mutex_);
+        const std::lock_guard lock(mutex_);
         const auto found = engines_.find(handle);
         return found == engines_.end() ? nullptr : found->second;
     }
 
     void remove(af_random_engine handle) {
-        const std::unique_lock lock(mutex_);
+        const std::lock_guard lock(mutex_);
         engines_.erase(handle);
     }
 
   private:
-    mutable std::shared_mutex mutex_;
+    mutable ForkSafeMutex mutex_;
     uintptr_t issued_ = 0;
     std::unordered_map<af_random_engine, EnginePtr> engines_;
 };

@@ -2,10 +2,10 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <unordered_map>
 
 #include "common/error.hpp"
+#include "common/fork_safe_mutex.hpp"
 
 namespace anyfire::api {
 
@@ -50,7 +50,7 @@ class Registry {
         return *registry;
     }
 
-    std::mutex mutex_;
+    ForkSafeMutex mutex_;
     std::unordered_map<void*, std::shared_ptr<T>> objects_;
 };
 

@@ -142,7 +142,7 @@ Status statusOf(const loader::Wish& wish, anyfire_depth depth) {
     if (status.available && wish.device >= std::ssize(status.devices)) {
         return loader::noSuchDevice(status, wish.device);
     }
-    loader::suggestAlternative(status);
+    loader::suggestAlternative(status, depth);
     return status;
 }
 

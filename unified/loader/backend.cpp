@@ -8,6 +8,7 @@
 #include "loader/fork.hpp"
 #include "loader/plugin_search.hpp"
 #include "loader/verdicts.hpp"
+#include "system/cuda_driver.hpp"
 #include "system/text.hpp"
 #include "system/trace.hpp"
 
@@ -60,17 +61,39 @@ Status Backend::status() {
     return describe(*known_.report);
 }
 
+Status onFirstFreeDevice(int device, const std::function<Status(int)>& attempt) {
+    Status first = attempt(device);
+    if (device != anyDevice || first.cause != "device-busy" || first.devices.empty() ||
+        first.devices[defaultDevice(first.devices)].isDefault) {
+        return first;
+    }
+    for (int index = 1; index < std::ssize(first.devices); ++index) {
+        Status next = attempt(index);
+        if (next.blockers.empty()) {
+            next.warnings.insert(next.warnings.begin(), first.blockers.begin(),
+                                 first.blockers.end());
+            next.summary = text("{} devices, of which {} is the first that is free",
+                                first.devices.size(), index);
+            return next;
+        }
+        first.blockers.insert(first.blockers.end(), next.blockers.begin(), next.blockers.end());
+    }
+    return first;
+}
+
 Status Backend::examine(int device) {
     const std::lock_guard lock(mutex_);
-    std::optional<Report> report = locate();
-    if (!report) {
-        // A device in exclusive mode would refuse the probe only because this process holds it.
-        report = probeOrLoad({path_, true, inUse_ ? std::nullopt : std::optional(device)});
-    }
-    if (!known_.open) {
-        known_.report = report;
-    }
-    return describe(*report);
+    return onFirstFreeDevice(device, [this](int index) {
+        std::optional<Report> report = locate();
+        if (!report) {
+            // A device in exclusive mode would refuse the probe only because this process holds it.
+            report = probeOrLoad({path_, true, inUse_ ? std::nullopt : std::optional(index)});
+        }
+        if (!known_.open) {
+            known_.report = report;
+        }
+        return describe(*report);
+    });
 }
 
 Status Backend::open(int device) {
@@ -240,6 +263,10 @@ void Backend::explainLoadError(Report& report, bool here) const {
 Status Backend::describe(const Report& report) const {
     Report whole = report;
     whole.notes.insert(whole.notes.begin(), searchNotes_.begin(), searchNotes_.end());
+    // A plugin that is missing, or that died, cannot say that a GPU is going unused.
+    if (id_ == AF_BACKEND_CUDA && !report.usable && report.hardware.empty()) {
+        whole.hardware = system::describeNvidiaGpus();
+    }
     if (report.usable && !report.drivers.empty()) {
         if (const std::optional<Finding> warning = checkKernelCacheDirectory()) {
             whole.warnings.push_back(*warning);

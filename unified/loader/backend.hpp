@@ -12,6 +12,10 @@
 
 namespace anyfire::loader {
 
+/// Runs `attempt` on the device. Where none was named and the first is busy, as on a node whose
+/// GPUs are in exclusive mode, it goes on to the next.
+Status onFirstFreeDevice(int device, const std::function<Status(int)>& attempt);
+
 /// One plugin, and what this process knows about it. It is never destroyed. A failure is kept, so
 /// asking again is quick, until forget().
 class Backend {

@@ -4,7 +4,7 @@
 
 #include "loader/cuda_driver_age.hpp"
 #include "loader/findings.hpp"
-#include "loader/probe.hpp"
+#include "loader/settings.hpp"
 #include "system/cuda_installs.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"

@@ -2,7 +2,7 @@
 
 #include "loader/file_checks.hpp"
 #include "loader/install.hpp"
-#include "loader/probe.hpp"
+#include "loader/settings.hpp"
 #include "system/cuda_driver.hpp"
 #include "system/process.hpp"
 #include "system/text.hpp"

@@ -5,6 +5,7 @@
 #include "loader/file_checks.hpp"
 #include "loader/findings.hpp"
 #include "loader/linking/checks.hpp"
+#include "loader/settings.hpp"
 #include "system/files.hpp"
 #include "system/library_search.hpp"
 #include "system/text.hpp"

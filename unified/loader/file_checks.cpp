@@ -7,6 +7,7 @@
 
 #include "loader/findings.hpp"
 #include "loader/install.hpp"
+#include "system/exposure.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
 
@@ -43,11 +44,11 @@ Finding explainUnreadable(const std::string& path, const std::string& error) {
             .fixes = {"chmod a+rX " + shellQuote(denial)}};
 }
 
-Finding unsafe(const std::string& path, const std::string& place, const std::string& fix) {
+Finding unsafe(const std::string& path, const system::Exposure& exposure) {
     return {.cause = "plugin-folder-unsafe",
             .summary = text("another user could replace {}, so it is not loaded", path),
-            .evidence = {text("{} has {}", place, system::describeOwnership(place))},
-            .fixes = {fix}};
+            .evidence = {exposure.words},
+            .fixes = {exposure.fix}};
 }
 
 }  // namespace
@@ -69,8 +70,7 @@ Finding explainUnsoundFile(const std::string& path, const system::ElfFile& elf) 
                                    system::fileNameOf(path))}};
         default:
             return {.cause = "plugin-corrupt",
-                    .summary = text("{} is no sound shared library: {}", path, elf.detail),
-                    .evidence = {seen},
+                    .summary = text("{} is not a usable shared library: {}", path, elf.detail),
                     .fixes = {text("Reinstall {}", path)}};
     }
 }
@@ -91,15 +91,10 @@ std::optional<Finding> checkTrust(const std::string& path) {
     // higher standard than libaf is. On WSL's Windows drives, every file is open to all.
     const std::string& front = frontLibraryPath();
     const bool besideFront = system::parentOf(path) == privateFolder();
-    if (const auto open = system::writableByAnyone(path)) {
-        if (besideFront && system::writableByAnyone(front)) {
-            return std::nullopt;
-        }
-        struct stat facts {};
-        const bool shared = stat(open->c_str(), &facts) == 0 && (facts.st_mode & S_ISVTX);
-        return unsafe(
-            path, *open,
-            shared ? "Move it to a folder of your own" : "chmod go-w " + shellQuote(*open));
+    if (const auto exposure = system::exposureOf({path})) {
+        return besideFront && system::writableByAnyone(front)
+                   ? std::nullopt
+                   : std::optional(unsafe(path, *exposure));
     }
     struct stat installer {};
     stat(front.c_str(), &installer);
@@ -110,12 +105,13 @@ std::optional<Finding> checkTrust(const std::string& path) {
             continue;
         }
         const uid_t owner = facts.st_uid;
+        const std::string seen = text("{} has {}", place, system::describeOwnership(place));
         if (owner != 0 && owner != geteuid() && owner != installer.st_uid) {
-            return unsafe(path, place, "Copy it to a folder of your own");
+            return unsafe(path, {seen, "Copy it to a folder of your own"});
         }
         const bool trustedGroup = facts.st_gid == owner || facts.st_gid == installer.st_gid;
         if ((facts.st_mode & S_IWGRP) && !trustedGroup) {
-            return unsafe(path, place, "chmod go-w " + shellQuote(place));
+            return unsafe(path, {seen, "chmod go-w " + shellQuote(place)});
         }
     }
     return std::nullopt;

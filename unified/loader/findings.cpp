@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "loader/install.hpp"
+#include "loader/settings.hpp"
 #include "system/circumstances.hpp"
 #include "system/library_search.hpp"
 #include "system/text.hpp"
@@ -33,6 +34,13 @@ void makePrintable(Finding& finding) {
     makePrintable(finding.summary);
     makePrintable(finding.evidence);
     makePrintable(finding.fixes);
+    // Plugins do not know where the tool is, and it may not be on PATH.
+    constexpr std::string_view tool = "anyfire";
+    for (std::string& fix : finding.fixes) {
+        if (fix.starts_with(text("{} ", tool))) {
+            fix.replace(0, tool.size(), toolCommand());
+        }
+    }
 }
 
 template <class... Values>
@@ -47,6 +55,33 @@ std::string shortened(const std::string& value, size_t bytes) {
     }
     return text("{}{}", system::clip(value, std::max(bytes, ellipsis.size()) - ellipsis.size()),
                 ellipsis);
+}
+
+/// Under a tight limit, sound files look damaged and sound drivers fail.
+void weighLimits(Finding& blocker) {
+    const std::string words =
+        system::lowercase(blocker.summary + system::join(blocker.evidence, "\n"));
+    const auto shows = [&](const std::string& symptom) { return system::contains(words, symptom); };
+    const bool couldBeAnything = blocker.cause == "unknown" ||
+                                 blocker.cause == "kernel-compile-failed" ||
+                                 blocker.cause.ends_with("-crashed");
+    for (const system::TightLimit& limit : system::tightLimits()) {
+        const bool reached = std::any_of(limit.symptoms.begin(), limit.symptoms.end(), shows);
+        if (reached && blocker.cause != "device-busy") {
+            blocker.evidence.insert(blocker.evidence.begin(), blocker.summary);
+            blocker = {"process-limit",
+                       Certainty::Likely,
+                       limit.words + ", which is too little",
+                       blocker.evidence,
+                       {limit.fix}};
+            return;
+        }
+        if (reached || couldBeAnything) {
+            blocker.certainty = std::max(blocker.certainty, Certainty::Likely);
+            system::addOnce(blocker.evidence, limit.words);
+            blocker.fixes.insert(blocker.fixes.begin(), limit.fix);
+        }
+    }
 }
 
 std::string refusalText(const Status& status, size_t room) {
@@ -100,40 +135,13 @@ void addLog(Strings& evidence, std::string_view label, std::string_view log) {
     }
 }
 
-std::optional<Finding> checkLibraryPath() {
-    const Strings entries = system::libraryPathEntries();
-    Strings absolute;
-    Strings evidence;
-    for (size_t i = 0; i < entries.size(); ++i) {
-        if (entries[i].starts_with('/') || entries[i].starts_with('$')) {
-            absolute.push_back(entries[i]);
-        } else if (entries[i].empty()) {
-            evidence.push_back(text("entry {} is empty, which means the working directory", i + 1));
-        } else {
-            evidence.push_back(text("entry {} is '{}'", i + 1, entries[i]));
-        }
-    }
-    if (evidence.empty()) {
-        return std::nullopt;
-    }
-    const std::string cleaned = system::shellQuote(system::join(absolute, ":"));
-    return Finding{
-        .cause = "search-path-relative",
-        .summary = "LD_LIBRARY_PATH makes the choice of libraries depend on the working directory",
-        .evidence = evidence,
-        .fixes = {absolute.empty() ? "unset LD_LIBRARY_PATH"
-                                   : "export LD_LIBRARY_PATH=" + cleaned}};
-}
-
 void conclude(Status& status, std::string_view headline) {
     for (Finding& blocker : status.blockers) {
+        weighLimits(blocker);
         if (blocker.certainty == Certainty::Unknown) {
             addCircumstances(blocker.evidence);
             if (blocker.fixes.empty()) {
-                blocker.fixes.push_back(
-                    text("If the evidence does not point the way, report this with the output of "
-                         "{} doctor --verbose",
-                         toolCommand()));
+                blocker.fixes.emplace_back("anyfire doctor --verbose  # to attach to a bug report");
             }
         }
         makePrintable(blocker);
@@ -183,8 +191,10 @@ Status statusOf(const std::string& backend, const std::string& path, const Repor
     }
     obstacles.insert(obstacles.end(), report.blockers.begin(), report.blockers.end());
     status.warnings.insert(status.warnings.end(), report.warnings.begin(), report.warnings.end());
-    if (const auto warning = checkLibraryPath()) {
-        status.warnings.push_back(*warning);
+    for (const std::optional<Finding>& warning : {checkLibraryPath(), checkProbeDeadline()}) {
+        if (warning) {
+            status.warnings.push_back(*warning);
+        }
     }
     if (usable) {
         const size_t count = report.devices.size();

@@ -17,9 +17,6 @@ void addCircumstances(Strings& evidence);
 /// Adds the last lines of a log, each after the label.
 void addLog(Strings& evidence, std::string_view label, std::string_view log);
 
-/// A warning if a search path has an entry that depends on the working directory.
-std::optional<Finding> checkLibraryPath();
-
 /// Fills in the fields that repeat the blockers, and makes every text printable. `headline` is the
 /// cause that stopped the load, where it is not the first.
 void conclude(Status& status, std::string_view headline = {});

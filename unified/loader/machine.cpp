@@ -20,19 +20,12 @@ namespace {
 using system::LibraryLocation;
 
 std::string describeSystem() {
-    constexpr std::string_view key = "PRETTY_NAME=";
-    std::string name = "Linux";
-    const std::string release = system::readFile(system::rooted("/etc/os-release")).value_or("");
-    for (const std::string& line : system::split(release, "\n")) {
-        if (line.starts_with(key)) {
-            name = system::unquote(std::string_view(line).substr(key.size()));
-        }
-    }
+    const std::string name = system::osRelease("PRETTY_NAME");
     utsname kernel{};
     uname(&kernel);
     const system::HostKind host = system::hostKind();
-    return text("{}, {}, kernel {}, glibc {}{}{}", name, kernel.machine, kernel.release,
-                gnu_get_libc_version(), host.isWsl ? ", under WSL" : "",
+    return text("{}, {}, kernel {}, glibc {}{}{}", name.empty() ? "Linux" : name, kernel.machine,
+                kernel.release, gnu_get_libc_version(), host.isWsl ? ", under WSL" : "",
                 host.inContainer() ? ", in a container" : "");
 }
 

@@ -42,7 +42,7 @@ std::optional<std::string> checkTable(const afp_plugin* table) {
 
 Finding abiMismatch(const std::string& path, const std::string& detail) {
     return {.cause = "plugin-abi-mismatch",
-            .summary = text("{} is no plugin for this release of AnyFire", path),
+            .summary = text("{} is not a plugin for this release of AnyFire", path),
             .evidence = {detail, text("the front library is {}", frontLibraryPath())},
             .fixes = {"Use the front library and the plugin from one release"}};
 }

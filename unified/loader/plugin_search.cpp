@@ -82,6 +82,11 @@ Finding explainAbsence(const std::string& name, const std::string& fileName,
             text("Install {}, or set {} to the folder that holds it", fileName, pathVariable));
     }
     const Strings others = installedPlugins();
+    const bool isOurs = name == "cuda" || name == "opencl" || name == "cpu";
+    if (!isOurs && !others.empty()) {
+        fixes.insert(fixes.begin(),
+                     "Choose a backend that is installed: " + system::join(others, ", "));
+    }
     evidence.push_back("plugins found: " + (others.empty() ? "none" : system::join(others, ", ")));
     return {.cause = "plugin-not-found",
             .summary = text("the {} plugin ({}) was not found", name, fileName),
@@ -95,7 +100,7 @@ std::optional<Finding> vet(const std::string& path, const system::ElfFile& elf) 
     }
     if (!isPlugin(elf)) {
         return abiMismatch(path, text("it does not export {}; ArrayFire's own backend libraries "
-                                      "have the same names, and are no plugins",
+                                      "have the same names, but are not plugins",
                                       AFP_ENTRY_NAME));
     }
     const std::optional<Finding> distrust = checkTrust(path);

@@ -1,16 +1,15 @@
 #include "loader/probe.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <csignal>
 #include <cstdio>
 #include <future>
 
+#include "loader/deaths.hpp"
 #include "loader/file_checks.hpp"
 #include "loader/findings.hpp"
 #include "loader/install.hpp"
-#include "system/circumstances.hpp"
-#include "system/environment.hpp"
+#include "loader/settings.hpp"
 #include "system/files.hpp"
 #include "system/library_search.hpp"
 #include "system/process.hpp"
@@ -22,20 +21,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using Kind = Record::Kind;
-using End = system::Outcome::End;
 
-// Eight GPUs without persistence mode take about two seconds each to wake.
-constexpr double defaultDeadlineSeconds = 30;
-constexpr double longestDeadlineSeconds = 3600;
 constexpr int deadlinesInAll = 3;
-
-struct Attempt {
-    system::Outcome outcome;
-    Report report;
-
-    bool survived() const { return report.finished; }
-    bool hung() const { return outcome.end == End::TimedOut; }
-};
 
 /// Our own trace lines are passed on, and kept out of the evidence.
 void relayTrace(std::string& errors) {
@@ -48,96 +35,6 @@ void relayTrace(std::string& errors) {
         }
     }
     errors = rest;
-}
-
-Strings howItEnded(const Attempt& attempt) {
-    Strings evidence = {"the probe process " + attempt.outcome.describeEnd()};
-    if (!attempt.report.lastStep.empty()) {
-        evidence.push_back("its last step: " + attempt.report.lastStep);
-    }
-    addLog(evidence, "stdout", attempt.outcome.output);
-    addLog(evidence, "stderr", attempt.outcome.errors);
-    return evidence;
-}
-
-/// These come from the kernel's limits or from another process, not from the code that was running.
-bool killedFromOutside(const system::Outcome& outcome) {
-    constexpr int signals[] = {SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGSYS, SIGXCPU, SIGXFSZ};
-    return outcome.end == End::Signalled &&
-           std::find(std::begin(signals), std::end(signals), outcome.code) != std::end(signals);
-}
-
-Finding explainHang(const std::string& culprit, bool isDriver) {
-    const double seconds = std::chrono::duration<double>(probeDeadline()).count();
-    Finding finding{.summary = text("{} did not answer within {:g} s", culprit, seconds),
-                    .fixes = {text("If the machine is only slow: export ANYFIRE_PROBE_TIMEOUT={:g}",
-                                   std::max(seconds * 4, defaultDeadlineSeconds))}};
-    if (isDriver) {
-        finding.cause = "driver-hung";
-        finding.fixes.insert(finding.fixes.begin(),
-                             "Look for Xid errors in dmesg and for a stuck MPS daemon, or reboot");
-    } else {
-        finding.cause = "plugin-hung";
-    }
-    return finding;
-}
-
-Finding explainCrash(const Attempt& attempt, const std::string& culprit, bool isDriver) {
-    Finding finding{.summary = text("{} ended the process that tried it, which {}", culprit,
-                                    attempt.outcome.describeEnd()),
-                    .fixes = {text("Reinstall {}, or change to another version", culprit)}};
-    if (attempt.report.causeIfFatal == "blas-kernel-not-found") {
-        finding.cause = attempt.report.causeIfFatal;
-        finding.summary =
-            "the BLAS library ends the process at its first call, as it would at a "
-            "program's first matrix product";
-        finding.fixes = {
-            "Complete the BLAS install (with MKL, its core and kernel libraries), or set "
-            "ANYFIRE_BLAS_LIBRARY and ANYFIRE_LAPACK_LIBRARY to another"};
-    } else if (!attempt.report.causeIfFatal.empty()) {
-        finding.cause = attempt.report.causeIfFatal;
-        finding.summary = text("the probe process {} at this step: {}",
-                               attempt.outcome.describeEnd(), attempt.report.lastStep);
-        finding.fixes = {"Reinstall the library that this step uses"};
-    } else if (isDriver) {
-        finding.cause = "driver-crashed";
-    } else {
-        finding.cause = "plugin-crashed";
-    }
-    if (system::tightlyLimited() || system::variable("LD_PRELOAD")) {
-        finding.certainty = Certainty::Likely;
-        finding.fixes.insert(finding.fixes.begin(),
-                             "First try without the limit or preloaded library in the evidence");
-    }
-    return finding;
-}
-
-/// `driver` is empty where the plugin itself was running.
-Finding explainDeath(const Attempt& attempt, const std::string& plugin, const std::string& driver) {
-    if (killedFromOutside(attempt.outcome)) {
-        return unknownFailure(text("the probe process {}, which points to a limit, a sandbox or "
-                                   "another process",
-                                   attempt.outcome.describeEnd()),
-                              howItEnded(attempt));
-    }
-    const bool isDriver = !driver.empty();
-    const std::string culprit = isDriver ? "the driver " + driver : "the plugin " + plugin;
-    Finding finding =
-        attempt.hung() ? explainHang(culprit, isDriver) : explainCrash(attempt, culprit, isDriver);
-    finding.evidence = howItEnded(attempt);
-    addCircumstances(finding.evidence);
-    return finding;
-}
-
-Finding explainConflict(const Attempt& attempt, const std::string& driver, const Strings& kept) {
-    Finding finding{
-        .cause = "icd-conflict",
-        .summary = text("{} works alone, but not in one process with {}, so it is left out", driver,
-                        system::join(kept, " and ")),
-        .evidence = howItEnded(attempt),
-        .fixes = {"To choose between them, set OCL_ICD_VENDORS to a folder that holds the .icd "
-                  "file of only one"}};
-    return finding;
 }
 
 Finding explainNoProbe(const std::string& reason, Strings evidence) {
@@ -159,6 +56,10 @@ class Investigation {
 
     Report run() {
         Attempt first = attempt(request_, avoidedPaths());
+        // A helper that was only too slow to start is no reason to risk this process.
+        if (first.hung() && !first.report.started) {
+            first.report.add({Kind::Started});
+        }
         if (!first.report.started) {
             Report report;
             report.add(recordOf(Kind::Warning, explainNoProbe(probePath(), howItEnded(first))));
@@ -287,7 +188,8 @@ class Investigation {
         for (const AvoidedDriver& driver : request_.avoided) {
             report.add(avoidedRecord(driver.path, driver.finding));
         }
-        for (const Finding& warning : warnings_) {
+        // If it died again, that finding says the same.
+        for (const Finding& warning : last.survived() ? warnings_ : std::vector<Finding>()) {
             report.add(recordOf(Kind::Warning, warning));
         }
         return report;
@@ -300,14 +202,6 @@ class Investigation {
 };
 
 }  // namespace
-
-std::chrono::milliseconds probeDeadline() {
-    const std::string setting = system::variable("ANYFIRE_PROBE_TIMEOUT").value_or("");
-    double seconds = 0;
-    std::from_chars(setting.data(), setting.data() + setting.size(), seconds);
-    seconds = seconds > 0 ? std::min(seconds, longestDeadlineSeconds) : defaultDeadlineSeconds;
-    return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
-}
 
 Report probe(const ProbeRequest& request) {
     if (const auto distrust = checkTrust(probePath())) {

@@ -20,9 +20,6 @@ struct ProbeRequest {
     std::vector<AvoidedDriver> avoided;
 };
 
-/// ANYFIRE_PROBE_TIMEOUT: how long one probe may take.
-std::chrono::milliseconds probeDeadline();
-
 /// A finished report, in which each driver that died is avoided, so that the others still serve.
 /// It takes at most three deadlines. If no probe could start, the report is not `started`, and its
 /// one warning says why.

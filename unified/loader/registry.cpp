@@ -84,12 +84,13 @@ std::vector<Backend*> installedBackends() {
     return backends;
 }
 
-void suggestAlternative(Status& status) {
+void suggestAlternative(Status& status, anyfire_depth depth) {
     if (status.available || status.backend != "cuda" || status.cause == "no-device" ||
         status.cause == "forked-after-init") {
         return;
     }
-    const Status opencl = backendWithId(AF_BACKEND_OPENCL)->status();
+    Backend& backend = *backendWithId(AF_BACKEND_OPENCL);
+    const Status opencl = backend.status();
     Strings gpus;
     size_t first = 0;
     for (size_t i = 0; opencl.available && i < opencl.devices.size(); ++i) {
@@ -100,11 +101,13 @@ void suggestAlternative(Status& status) {
             system::addOnce(gpus, device.name);
         }
     }
-    if (!gpus.empty()) {
-        status.fixes.push_back(text(
-            "Meanwhile the same GPUs ({}) work through OpenCL: export ANYFIRE_BACKEND=opencl:{}",
-            system::join(gpus, ", "), first));
+    if (gpus.empty() ||
+        (depth == ANYFIRE_THOROUGH && !backend.examine(static_cast<int>(first)).available)) {
+        return;
     }
+    status.fixes.push_back(
+        text("export ANYFIRE_BACKEND=opencl:{}  # meanwhile, the same GPUs work through OpenCL: {}",
+             first, system::join(gpus, ", ")));
 }
 
 void rescan() {

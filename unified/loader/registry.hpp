@@ -1,6 +1,7 @@
 // Every backend that this process has heard of, by name and by id.
 #pragma once
 
+#include <anyfire/status.h>
 #include <string>
 
 #include "loader/backend.hpp"
@@ -27,7 +28,8 @@ Status absentStatus(const std::string& name);
 std::vector<Backend*> installedBackends();
 
 /// Adds to an unavailable CUDA's fixes that OpenCL drives the same GPUs, if it does.
-void suggestAlternative(Status& status);
+/// A thorough look first runs a kernel there.
+void suggestAlternative(Status& status, anyfire_depth depth);
 
 void rescan();
 

@@ -191,6 +191,7 @@ void Report::add(const Record& record) {
         case Kind::Driver: system::addOnce(drivers, fields.string()); break;
         case Kind::File: system::addOnce(files, fields.string()); break;
         case Kind::Variable: system::addOnce(variables, fields.string()); break;
+        case Kind::Frame: system::addOnce(stack, fields.string()); break;
         case Kind::LoadError: loadError = fields.string(); break;
         case Kind::Trial: triedDevice = static_cast<int>(fields.number(INT_MAX)); break;
         case Kind::Started: started = true; break;

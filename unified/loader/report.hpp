@@ -34,6 +34,7 @@ struct Record {
         Surveyed = 'U',   // vendor code runs from here on
         LoadError = 'L',  // dlopen's words
         Trial = 'T',      // the device that is about to be opened
+        Frame = 'K',      // a library on the stack of a probe that is crashing
         Finished = 'F',   // whether the backend is usable
     };
 
@@ -73,6 +74,7 @@ struct Report {
     Strings drivers;
     Strings files;
     Strings variables;
+    Strings stack;
     std::string headline;  ///< the cause that stopped the load, where it is not the deepest
     std::string lastStep;
     std::string causeIfFatal;

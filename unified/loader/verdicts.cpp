@@ -67,9 +67,15 @@ std::string stateDigest(const std::string& key, const Report& report) {
 
 /// Empty if there is no folder that only this user can write to.
 std::string verdictFolder() {
-    const std::string base = system::cacheDirectory().path;
-    const std::string folder = base.empty() ? "" : system::joinPath(base, "verdicts");
-    return system::makePrivateDirectory(folder) ? "" : folder;
+    // Services and containers often have no home, and name a folder for kernels instead.
+    for (const std::string& base :
+         {system::cacheDirectory().path, system::kernelCacheDirectory().path}) {
+        std::string folder = system::joinPath(base, "verdicts");
+        if (!base.empty() && !system::makePrivateDirectory(folder)) {
+            return folder;
+        }
+    }
+    return "";
 }
 
 void dropOldest(const std::string& folder) {

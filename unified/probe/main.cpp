@@ -8,8 +8,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <execinfo.h>
 #include <csignal>
 #include <cstdio>
+#include <cstring>
 
 #include "loader/plugin.hpp"
 #include "loader/probe.hpp"
@@ -55,6 +57,33 @@ int cudaVersionOf(const std::string& driver) {
     return function && reinterpret_cast<int (*)(int*)>(function)(&version) == 0 ? version : 0;
 }
 
+/// Reports the libraries on the stack. The heap may be broken, so it encodes the records itself.
+void onCrash(int signal) {
+    constexpr char head[] = {static_cast<char>(Record::Kind::Frame), '1', '\0'};
+    void* frames[128];
+    const int count = backtrace(frames, std::size(frames));
+    for (int i = 0; i < count; ++i) {
+        Dl_info place{};
+        if (dladdr(frames[i], &place) != 0 && place.dli_fname != nullptr) {
+            system::writeAll(system::reportDescriptor, {head, sizeof head});
+            system::writeAll(system::reportDescriptor,
+                             {place.dli_fname, std::strlen(place.dli_fname) + 1});
+        }
+    }
+    std::raise(signal);
+}
+
+void watchForCrashes() {
+    void* frame = nullptr;
+    backtrace(&frame, 1);  // Its first call allocates.
+    struct sigaction action {};
+    action.sa_handler = onCrash;
+    action.sa_flags = SA_RESETHAND | SA_NODEFER;
+    for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
+        sigaction(signal, &action, nullptr);
+    }
+}
+
 [[noreturn]] void serve(const system::Strings& arguments) {
     // A crash here is an answer, and no reason to fill the disk with a core file.
     const rlimit noCore{0, 0};
@@ -71,6 +100,7 @@ int cudaVersionOf(const std::string& driver) {
         report.add(record);
         system::writeAll(system::reportDescriptor, loader::encode(record));
     };
+    watchForCrashes();
     sink({Record::Kind::Started});
     sink(loader::finishedRecord(examine(arguments, sink, report)));
     _exit(0);  // Drivers' exit handlers are slow, and can only go wrong.

@@ -1,5 +1,6 @@
 #include "trial.hpp"
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 
@@ -55,9 +56,14 @@ afp_host hostFor(Opened& opened) {
 }
 
 Finding explainCompileFailure(const std::string& name, const std::string& log) {
+    // The first line is often no more than a code.
+    const system::Strings lines = system::split(log, "\n");
+    const auto error = std::find_if(lines.begin() + 1, lines.end(), [](const std::string& line) {
+        return system::contains(line, "error");
+    });
     return {.cause = "kernel-compile-failed",
-            .summary = text("a trivial kernel could not be built for {}: {}", name,
-                            system::split(log, "\n").front()),
+            .summary = text("a trivial kernel could not be built for {}{}", name,
+                            error == lines.end() ? "" : ": " + *error),
             .evidence = {log},
             .fixes = {"Read the compiler's log in the evidence; if it names no cause, reinstall "
                       "the compiler (NVRTC, or the OpenCL runtime)"}};
@@ -65,13 +71,13 @@ Finding explainCompileFailure(const std::string& name, const std::string& log) {
 
 std::optional<Finding> runKernel(const afp_plugin& plugin, afp_device* device,
                                  const std::string& name, const loader::RecordSink& sink) {
-    sink({Record::Kind::Step, {"compiling a kernel for " + name}});
+    sink({Record::Kind::Step, {"preparing a kernel for " + name}});
     afp_prepared* kernel = nullptr;
     if (plugin.prepare(device, &doubling, &kernel) != AFP_OK) {
         return explainCompileFailure(name, detail::fromC(plugin.last_error()));
     }
 
-    sink({Record::Kind::Step, {"running a kernel on " + name}});
+    sink({Record::Kind::Step, {"building and running a kernel on " + name}});
     Values input;
     Values output{};
     std::iota(input.begin(), input.end(), 1.0f);
@@ -83,6 +89,9 @@ std::optional<Finding> runKernel(const afp_plugin& plugin, afp_device* device,
         plugin.launch(kernel, &arguments) != AFP_OK ||
         plugin.copy_to_host(device, output.data(), buffers[1].memory, 0, sizeof output) != AFP_OK) {
         const std::string words = detail::fromC(plugin.last_error());
+        if (system::contains(words, "kernel-compile-failed")) {  // left until the first launch
+            return explainCompileFailure(name, words);
+        }
         return loader::unknownFailure(text("a trivial kernel could not run on {}: {}", name,
                                            system::split(words, "\n").front()),
                                       {words});

@@ -64,7 +64,7 @@ bool openAndEnrol(Backend& backend, int index, const std::vector<DeviceInfo>& fa
     return true;
 }
 
-Attempt tryDevice(Backend& backend, int index) {
+Attempt tryOnly(Backend& backend, int index) {
     if (Device* device = alreadyOpen(backend, index)) {
         return {device};
     }
@@ -80,6 +80,15 @@ Attempt tryDevice(Backend& backend, int index) {
         return openAndEnrol(backend, index, opened.devices, report);
     });
     return {alreadyOpen(backend, index), std::move(status)};
+}
+
+Attempt tryDevice(Backend& backend, int index) {
+    Attempt last;
+    Status status = loader::onFirstFreeDevice(index, [&](int candidate) {
+        last = tryOnly(backend, candidate);
+        return last.refusal;
+    });
+    return {last.device, std::move(status), last.code};
 }
 
 bool isAccelerated(const DeviceInfo& device) { return device.kind != AFP_DEVICE_CPU; }
@@ -110,9 +119,9 @@ void announcePassedOverGpu(const Device& chosen, const std::vector<Status>& skip
         }
         if (!said.exchange(true)) {
             const std::string message = text(
-                "AnyFire: using {} ({}), although this machine has {}.\n{}\n"
+                "AnyFire: using {} ({}) and not {}, although this machine has {}.\n{}\n"
                 "To choose a backend yourself, and silence this, set ANYFIRE_BACKEND.\n",
-                requireBackend(chosen.backend()).name(), chosen.name(),
+                requireBackend(chosen.backend()).name(), chosen.name(), status.backend,
                 status.hardware.empty() ? gpu->name : status.hardware.front(),
                 loader::errorTextOf({status}));
             std::fputs(message.c_str(), stderr);

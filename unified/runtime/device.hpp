@@ -4,10 +4,10 @@
 #include <anyfire/plugin.h>
 
 #include <atomic>
-#include <mutex>
 #include <string>
 #include <unordered_map>
 
+#include "common/fork_safe_mutex.hpp"
 #include "runtime/pool.hpp"
 
 namespace anyfire::runtime {
@@ -62,7 +62,7 @@ class Device {
     afp_host host_{};
     Pool pool_{*this};
     std::atomic<Allocator*> allocator_ = &pool_;
-    std::mutex lentMutex_;
+    ForkSafeMutex lentMutex_;
     std::unordered_map<afp_memory, size_t> lent_;
 };
 

@@ -46,7 +46,7 @@ class ManagedMemory final : public Allocator {
 };
 
 struct Installations {
-    std::mutex mutex;
+    ForkSafeMutex mutex;
     std::map<std::pair<af_backend, MemoryKind>, std::shared_ptr<MemoryManager>> managers;
     std::list<ManagedMemory> shares;  // never removed, since buffers may outlive their manager
 };

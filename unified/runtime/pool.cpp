@@ -55,9 +55,20 @@ Pool::Shard& Pool::shardOf(size_t bytes) {
 
 Allocation Pool::acquire(size_t bytes) {
     constexpr size_t beyondAnyDevice = size_t{1} << 62;
-    const size_t rounded = sizeClass(std::clamp<size_t>(bytes, 1, beyondAnyDevice));
-    afp_memory memory = takeIdle(rounded);
-    return {memory != nullptr ? memory : allocateFresh(rounded), rounded};
+    bytes = std::clamp<size_t>(bytes, 1, beyondAnyDevice);
+    const size_t rounded = sizeClass(bytes);
+    if (afp_memory memory = takeIdle(rounded)) {
+        return {memory, rounded};
+    }
+    try {
+        return {allocateFresh(rounded), rounded};
+    } catch (const Error& error) {
+        if (error.code() != AF_ERR_NO_MEM || rounded == bytes) {
+            throw;
+        }
+    }
+    // Rounding up must not be what leaves no room.
+    return {allocateFresh(bytes), bytes};
 }
 
 afp_memory Pool::takeIdle(size_t bytes) {

@@ -2,10 +2,10 @@
 
 #include <array>
 #include <atomic>
-#include <mutex>
 #include <unordered_map>
 #include <vector>
 
+#include "common/fork_safe_mutex.hpp"
 #include "runtime/allocator.hpp"
 
 namespace anyfire::runtime {
@@ -39,7 +39,7 @@ class Pool final : public Allocator {
   private:
     /// Size classes are spread over shards, so that threads rarely meet on a lock.
     struct alignas(64) Shard {
-        std::mutex mutex;
+        ForkSafeMutex mutex;
         std::unordered_map<size_t, std::vector<afp_memory>> idle;
         // Written under the mutex, read without it.
         std::atomic<size_t> idleBytes = 0;

@@ -22,7 +22,7 @@ struct Loan {
 };
 
 struct Ledger {
-    std::mutex mutex;
+    ForkSafeMutex mutex;
     std::unordered_map<afp_memory, Shown> shown;
     size_t sweepAt = 0;
     std::unordered_map<void*, Loan> loans;

@@ -42,9 +42,23 @@ bool isUnreachable(const Facts& facts) {
 
 afp_certainty confirmedIf(bool condition) { return condition ? AFP_CONFIRMED : AFP_LIKELY; }
 
+/// The front sees only the forks that come after it has started the driver itself.
+Verdict checkInheritedDriver(const Facts& facts) {
+    if (facts.contact.result != CUDA_ERROR_NOT_INITIALIZED || !facts.contact.wasLoaded) {
+        return std::nullopt;
+    }
+    return Finding{
+        .cause = "forked-after-init",
+        .summary = "this process was forked after another library had started the CUDA driver",
+        .evidence = {"the driver was loaded before AnyFire came to it"},
+        .fixes = {"Fork before the first use of CUDA, or start workers afresh (in Python: "
+                  "multiprocessing.set_start_method('spawn'))"},
+        .certainty = AFP_LIKELY};
+}
+
 Verdict checkNoGpu(const Facts& facts) {
     if (facts.contact.result != CUDA_ERROR_NO_DEVICE || !usesKernelModule(facts) ||
-        !facts.hardware.describe().empty() || moduleIsLoaded(facts)) {
+        !facts.hardware.descriptions.empty() || moduleIsLoaded(facts)) {
         return std::nullopt;
     }
     const bool seen = facts.hardware.canSeePci;
@@ -66,7 +80,7 @@ Verdict checkKernelModule(const Facts& facts) {
     }
     Finding finding{.cause = "kernel-module-not-loaded",
                     .summary = "the nvidia kernel module is not loaded",
-                    .evidence = facts.hardware.describe(),
+                    .evidence = facts.hardware.descriptions,
                     .fixes = {"sudo modprobe nvidia",
                               "sudo dkms autoinstall  # if it was not built for this kernel"}};
     finding.evidence.push_back("there is no /proc/driver/nvidia/version");
@@ -77,7 +91,11 @@ Verdict checkKernelModule(const Facts& facts) {
             "sudo update-initramfs -u  # then reboot"};
     } else if (!bound.empty()) {
         finding.summary += text(": {} holds the GPU", bound);
-        finding.fixes.insert(finding.fixes.begin(), text("Unbind the GPU from {}", bound));
+        finding.fixes.insert(finding.fixes.begin(),
+                             text("echo {} | sudo tee /sys/bus/pci/drivers/{}/unbind  # if no "
+                                  "virtual machine uses it",
+                                  system::shellQuote(facts.hardware.pciGpus.front().address),
+                                  system::shellQuote(bound)));
     }
     if (system::hasSecureBoot()) {
         finding.evidence.push_back("Secure Boot is on, so the kernel refuses unsigned modules");
@@ -195,25 +213,33 @@ Verdict checkVisibleDevices(const Facts& facts) {
     const bool isUuid = first.starts_with("GPU-") || first.starts_with("MIG-");
     const bool isNumber =
         !first.empty() && first.find_first_not_of("0123456789") == std::string::npos;
-    const system::Strings gpus = facts.hardware.describe();
+    const system::Strings& gpus = facts.hardware.descriptions;
     const size_t count =
         facts.hardware.gpuNodes.empty() ? gpus.size() : facts.hardware.gpuNodes.size();
     const auto index = static_cast<size_t>(system::parseInteger(first).value_or(INT64_MAX));
     if (isNumber && index < std::max<size_t>(count, 1) && result == CUDA_ERROR_NO_DEVICE) {
         return std::nullopt;
     }
-    return Finding{.cause = "devices-hidden",
-                   .summary = text("CUDA_VISIBLE_DEVICES={} hides every GPU",
-                                   system::shellQuote(system::printable(*value))),
-                   .evidence = gpus,
-                   .fixes = {"unset CUDA_VISIBLE_DEVICES",
-                             "Under a scheduler, ask it for a GPU instead (in Slurm: --gpus=1)"},
-                   .certainty = confirmedIf(!isUuid && result == CUDA_ERROR_NO_DEVICE &&
-                                            (!isNumber || count != 0))};
+    Finding finding{.cause = "devices-hidden",
+                    .summary = text("CUDA_VISIBLE_DEVICES={} hides every GPU",
+                                    system::shellQuote(system::printable(*value))),
+                    .evidence = gpus,
+                    .fixes = {"unset CUDA_VISIBLE_DEVICES",
+                              "Under a scheduler, ask it for a GPU instead (in Slurm: --gpus=1)"},
+                    .certainty = confirmedIf(!isUuid && result == CUDA_ERROR_NO_DEVICE &&
+                                             (!isNumber || count != 0))};
+    // Settings files such as docker's --env-file keep the quotes that a shell would remove.
+    if (const std::string_view meant = system::unquote(*value);
+        !meant.empty() && meant != system::trim(*value)) {
+        finding.summary += ": the driver takes its quotes as part of it";
+        finding.fixes.insert(finding.fixes.begin(),
+                             "export CUDA_VISIBLE_DEVICES=" + system::shellQuote(meant));
+    }
+    return finding;
 }
 
 Finding byElimination(const Facts& facts) {
-    system::Strings seen = facts.hardware.describe();
+    system::Strings seen = facts.hardware.descriptions;
     bool allOpen = true;
     for (const DeviceNode& node : facts.nodes) {
         seen.push_back(
@@ -244,8 +270,9 @@ gpu::Findings checkContact(const Facts& facts) {
         return {};
     }
     constexpr Verdict (*checks[])(const Facts&) = {
-        checkNoGpu,     checkKernelModule, checkVersionsAgree, checkCompat,        checkNodesExist,
-        checkNodeModes, checkNodeCgroup,   checkFabricManager, checkVisibleDevices};
+        checkInheritedDriver, checkNoGpu,         checkKernelModule, checkVersionsAgree,
+        checkCompat,          checkNodesExist,    checkNodeModes,    checkNodeCgroup,
+        checkFabricManager,   checkVisibleDevices};
     gpu::Findings findings = gpu::runChecks(checks, facts);
     if (findings.empty()) {
         findings.push_back(byElimination(facts));

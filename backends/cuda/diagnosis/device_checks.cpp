@@ -13,7 +13,7 @@ Finding explainContextFailure(const Gpu& gpu, CUresult result) {
     const std::string device = text("{} (CUDA device {})", gpu.info.name, gpu.ordinal);
     const std::string listUsers = "nvidia-smi  # lists the programs that use it";
     const std::string pickAnother = "Choose another GPU with CUDA_VISIBLE_DEVICES";
-    const std::string shareIt = "sudo nvidia-smi -c 0  # lets programs share it";
+    const std::string shareIt = "sudo nvidia-smi -c 0  # lets programs share each GPU";
     Finding finding{
         .cause = "device-busy",
         .evidence = {text("cuDevicePrimaryCtxRetain gave {}", driver().describe(result))},

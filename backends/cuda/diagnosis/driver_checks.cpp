@@ -1,6 +1,9 @@
+#include <unistd.h>
 #include <algorithm>
+#include <climits>
 
 #include "cuda/diagnosis/checks.hpp"
+#include "system/exposure.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
 
@@ -24,15 +27,38 @@ std::string installFix(const Facts& facts) {
     if (facts.host.isWsl) {
         return "Install NVIDIA's driver in Windows, not inside WSL, and run: wsl.exe --shutdown";
     }
-    return "Install NVIDIA's driver and reboot (Ubuntu: sudo ubuntu-drivers install; Debian: sudo "
-           "apt install nvidia-driver)";
+    const std::string distribution = system::osRelease("ID");
+    if (distribution == "ubuntu") {
+        return "sudo ubuntu-drivers install  # then reboot";
+    }
+    return distribution == "debian" ? "sudo apt install nvidia-driver  # from non-free; then reboot"
+                                    : "Install NVIDIA's driver, and reboot";
+}
+
+/// As an upgrade or a removal of the driver leaves them.
+system::Strings danglingLinks() {
+    system::Strings folders = system::libraryPathEntries();
+    for (const system::Strings& more :
+         {system::systemLibraryFolders(), system::nvidiaDriverFolders()}) {
+        folders.insert(folders.end(), more.begin(), more.end());
+    }
+    system::Strings lines;
+    for (const std::string& folder : folders) {
+        const std::string link = system::joinPath(system::realPath(folder), system::cudaDriverName);
+        char target[PATH_MAX] = {};
+        if (readlink(link.c_str(), target, sizeof target - 1) > 0 && !system::exists(link)) {
+            system::addOnce(lines, text("{} is a link to {}, which does not exist", link, target));
+        }
+    }
+    return lines;
 }
 
 /// A copy that was passed over is a warning if another took its place: other programs still trip.
 Finding passedOver(const Facts& facts, const DriverCandidate& bad, Finding finding) {
     finding.blocks = !facts.contact.driver;
-    finding.evidence.push_back(text("it was found through {}, and is {}", bad.file.origin,
-                                    system::realPath(bad.file.path)));
+    const std::string real = system::realPath(bad.file.path);
+    finding.evidence.push_back(text("it was found through {}{}", bad.file.origin,
+                                    real == bad.file.path ? "" : ", and is " + real));
     if (facts.contact.driver) {
         finding.evidence.push_back(text("{} is used instead", facts.contact.driver->path));
     }
@@ -43,24 +69,23 @@ Verdict checkMissing(const Facts& facts) {
     if (hasDriverFile(facts)) {
         return std::nullopt;
     }
-    const system::Strings gpus = facts.hardware.describe();
+    const system::Strings& gpus = facts.hardware.descriptions;
     const bool surelyNoGpu =
         gpus.empty() && facts.hardware.canSeePci && !facts.host.isWsl && !facts.host.isJetson;
     Finding finding{.cause = "driver-not-found",
                     .summary = text("NVIDIA's driver ({}) is not {}{}", system::cudaDriverName,
                                     facts.host.inContainer() ? "in this container" : "installed",
                                     surelyNoGpu ? ", and this machine has no NVIDIA GPU" : ""),
-                    .evidence = gpus,
+                    .evidence = danglingLinks(),
                     .fixes = {installFix(facts)}};
     if (surelyNoGpu) {
         finding.evidence.push_back("no NVIDIA display or 3D controller is on the PCI bus");
-        finding.fixes.insert(finding.fixes.begin(),
-                             "Use the cpu or opencl backend here; CUDA needs an NVIDIA GPU");
-        finding.fixes.back().insert(0, "On a machine that has one: ");
+        finding.fixes = {"Use the cpu or opencl backend here; CUDA needs an NVIDIA GPU"};
     }
-    finding.evidence.push_back(
-        text("looked on LD_LIBRARY_PATH, in ld.so.cache, the system's folders, {}",
-             system::join(system::nvidiaDriverFolders(), ", ")));
+    finding.evidence.insert(finding.evidence.end(), gpus.begin(), gpus.end());
+    finding.evidence.emplace_back(
+        "it is not on LD_LIBRARY_PATH, in ld.so.cache, or where containers, WSL, NixOS and Jetson "
+        "put it");
     if (facts.hardware.moduleVersion) {
         finding.evidence.push_back(
             text("the kernel module is loaded, so only the libraries of "
@@ -113,6 +138,15 @@ Verdict checkDamaged(const Facts& facts) {
                    text("anyfire doctor --library {}", shellQuote(damaged->file.path))}});
 }
 
+Verdict checkExposed(const Facts& facts) {
+    const DriverCandidate* exposed = facts.driverWith(DriverFlaw::Exposed);
+    const auto exposure = exposed ? system::exposureOf({exposed->file.path}) : std::nullopt;
+    if (!exposure) {
+        return std::nullopt;
+    }
+    return passedOver(facts, *exposed, gpu::exposureFinding(exposed->file.path, *exposure));
+}
+
 Verdict checkWslShadow(const Facts& facts) {
     const DriverCandidate* shadow = facts.driverWith(DriverFlaw::NotWsl);
     if (shadow == nullptr) {
@@ -143,23 +177,23 @@ Verdict checkStray(const Facts& facts) {
 }  // namespace
 
 std::string removalFix(const system::CudaDriverFile& file) {
-    if (file.origin != "LD_LIBRARY_PATH") {
-        return text("sudo rm {} && sudo ldconfig", shellQuote(file.path));
+    const std::string removal = system::libraryPathRemoval(system::parentOf(file.path));
+    if (!removal.empty()) {
+        return removal;
     }
-    system::Strings kept = system::libraryPathEntries();
-    std::erase_if(kept, [&file](const std::string& entry) {
-        return entry.empty() ||
-               system::realPath(entry) == system::realPath(system::parentOf(file.path));
-    });
-    return kept.empty() ? "unset LD_LIBRARY_PATH"
-                        : "export LD_LIBRARY_PATH=" + shellQuote(system::join(kept, ":"));
+    // ldconfig would make the link again if the file behind it stayed.
+    const std::string real = system::realPath(file.path);
+    const bool both = !file.isStub && system::fileNameOf(real) != system::fileNameOf(file.path);
+    return text("sudo rm {}{} && sudo ldconfig", shellQuote(file.path),
+                both ? " " + shellQuote(real) : "");
 }
 
 gpu::Findings checkDriverFiles(const Facts& facts) {
     // A stub or an empty file comes first, since it would hide even a driver that is then
     // installed.
-    constexpr Verdict (*checks[])(const Facts&) = {checkStub,    checkEmpty,     checkMissing,
-                                                   checkDamaged, checkWslShadow, checkStray};
+    constexpr Verdict (*checks[])(const Facts&) = {checkStub,    checkEmpty,   checkMissing,
+                                                   checkDamaged, checkExposed, checkWslShadow,
+                                                   checkStray};
     return gpu::runChecks(checks, facts);
 }
 

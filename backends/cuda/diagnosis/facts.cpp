@@ -28,24 +28,12 @@ std::vector<system::DeviceNode> tryNodes(const system::HostKind& host, const Har
 
 }  // namespace
 
-system::Strings Hardware::describe() const {
-    system::Strings lines;
-    for (const system::PciGpu& gpu : pciGpus) {
-        lines.push_back(gpu.describe());
-    }
-    if (pciGpus.empty()) {
-        for (const std::string& node : gpuNodes) {
-            lines.push_back(text("NVIDIA GPU at {}", node));
-        }
-    }
-    return lines;
-}
-
 Hardware findHardware() {
     Hardware hardware{.pciGpus = system::findPciGpus(),
                       .canSeePci = system::canSeePci(),
                       .moduleVersion = system::nvidiaModuleVersion(),
-                      .gpuNodes = system::numberedNodes("/dev", "nvidia")};
+                      .gpuNodes = system::numberedNodes("/dev", "nvidia"),
+                      .descriptions = system::describeNvidiaGpus()};
     std::erase_if(hardware.pciGpus, [](const system::PciGpu& gpu) {
         return gpu.vendor != system::GpuVendor::Nvidia;
     });

@@ -13,10 +13,8 @@ struct Hardware {
     std::vector<system::PciGpu> pciGpus;
     bool canSeePci = false;
     std::optional<std::string> moduleVersion;
-    system::Strings gpuNodes;  ///< /dev/nvidia0 and so on
-
-    /// One line for each GPU.
-    system::Strings describe() const;
+    system::Strings gpuNodes;      ///< /dev/nvidia0 and so on
+    system::Strings descriptions;  ///< one for each GPU
 };
 
 Hardware findHardware();

@@ -1,9 +1,11 @@
+#include <unistd.h>
 #include <algorithm>
 
 #include "cuda/diagnosis/checks.hpp"
 #include "cuda/toolkit_libraries.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
+#include "system/process.hpp"
 #include "system/text.hpp"
 
 namespace anyfire::cuda {
@@ -76,25 +78,51 @@ Verdict checkBuiltins(const Facts& facts) {
     return builtinsFinding(broken->install, broken->reason);
 }
 
+Verdict checkExposed(const Facts& facts) {
+    const ToolkitCandidate* exposed = facts.toolkits.withFlaw(ToolkitFlaw::Untrusted);
+    if (exposed == nullptr) {
+        return std::nullopt;
+    }
+    const std::string nvrtc = exposed->install.find(CudaLibrary::Nvrtc);
+    const auto exposure = system::exposureOf({nvrtc, exposed->install.nvrtcBuiltins});
+    if (!exposure) {
+        return std::nullopt;
+    }
+    Finding finding = gpu::exposureFinding(nvrtc, *exposure);
+    finding.blocks = !facts.toolkits.chosen;
+    return finding;
+}
+
+std::string repairFix(const CudaInstall& install) {
+    for (const std::string& file : {install.find(CudaLibrary::Nvrtc), install.nvrtcBuiltins}) {
+        if (access(file.c_str(), R_OK) != 0 && errno == EACCES) {
+            return "sudo chmod a+r " + shellQuote(file);
+        }
+    }
+    return installFix(install, {CudaLibrary::Nvrtc}, true);
+}
+
 Verdict checkNvrtcExists(const Facts& facts) {
     const ToolkitChoice& toolkits = facts.toolkits;
+    // These have checks of their own.
     if (toolkits.chosen || toolkits.withFlaw(ToolkitFlaw::NewerThanDriver) ||
-        toolkits.withFlaw(ToolkitFlaw::NoBuiltins) || toolkits.withFlaw(ToolkitFlaw::GpusTooOld)) {
+        toolkits.withFlaw(ToolkitFlaw::Untrusted) || toolkits.withFlaw(ToolkitFlaw::NoBuiltins) ||
+        toolkits.withFlaw(ToolkitFlaw::GpusTooOld)) {
         return std::nullopt;
     }
     const int major = suitableMajor(facts);
-    Finding finding{
-        .cause = "nvrtc-not-found",
-        .summary = text("no usable NVRTC ({}), the compiler of CUDA's kernels, was found",
-                        system::sonameOf(CudaLibrary::Nvrtc, major)),
-        .evidence = rejections(facts),
-        .fixes = {nvrtcInstallFix(major),
-                  "Or, if a toolkit lies elsewhere, set CUDA_PATH to its top folder"}};
-    finding.evidence.push_back(
-        text("there is no toolkit in {}", system::join(toolkits.emptyPlaces, ", ")));
-    if (const ToolkitCandidate* untrusted = toolkits.withFlaw(ToolkitFlaw::Untrusted)) {
-        finding.fixes.insert(finding.fixes.begin(),
-                             text("chmod -R o-w {}", shellQuote(untrusted->install.root)));
+    Finding finding{.cause = "nvrtc-not-found",
+                    .summary = text("NVRTC ({}), which compiles CUDA's kernels, was not found",
+                                    system::sonameOf(CudaLibrary::Nvrtc, major)),
+                    .evidence = rejections(facts),
+                    .fixes = {nvrtcInstallFix(major),
+                              "Or, if a toolkit lies elsewhere, set CUDA_PATH to its top folder"}};
+    if (const ToolkitCandidate* damaged = toolkits.withFlaw(ToolkitFlaw::Damaged)) {
+        finding.summary = text("the NVRTC in {} cannot be loaded", damaged->install.root);
+        finding.fixes = {repairFix(damaged->install)};
+    } else {
+        finding.evidence.push_back(
+            text("there is no toolkit in {}", system::join(toolkits.emptyPlaces, ", ")));
     }
     return finding;
 }
@@ -194,12 +222,17 @@ Verdict checkSearchPathsAgree(const Facts& facts) {
                                     "which AnyFire uses; other programs may mix the two",
                                     chosen.version(), chosen.root),
                     .blocks = false};
+    const auto compilers = system::findLibrariesStartingWith("libnvrtc.so.");
+    const bool librariesAgree = !compilers.empty() && chosen.holds(compilers.front().path);
+    const bool nvccAgrees = system::realPath(system::findProgram("nvcc")) ==
+                            system::realPath(chosen.root + "/bin/nvcc");
     for (const ToolkitCandidate& other : facts.toolkits.others) {
         const std::string& origin = other.install.origin;
         const std::string nvrtc = chosen.find(CudaLibrary::Nvrtc);
-        if (origin == "LD_LIBRARY_PATH" && chosen.origin != origin) {
+        if (origin == "LD_LIBRARY_PATH" && !librariesAgree) {
             system::addOnce(finding.fixes, system::prependCommand(origin, system::parentOf(nvrtc)));
-        } else if (origin == "the nvcc on PATH" && system::exists(chosen.root + "/bin/nvcc")) {
+        } else if (origin == "the nvcc on PATH" && !nvccAgrees &&
+                   system::exists(chosen.root + "/bin/nvcc")) {
             system::addOnce(finding.fixes, system::prependCommand("PATH", chosen.root + "/bin"));
         } else {
             continue;
@@ -230,7 +263,9 @@ Verdict checkMappedLibraries(const Facts& facts) {
 }  // namespace
 
 std::string nvrtcInstallFix(int cudaMajor) {
-    return text("pip install --upgrade {}", system::pipPackageOf(CudaLibrary::Nvrtc, cudaMajor));
+    // From CUDA 13 on, all releases have one name.
+    return text("pip install --upgrade '{}=={}.*'",
+                system::pipPackageOf(CudaLibrary::Nvrtc, cudaMajor), cudaMajor);
 }
 
 Finding builtinsFinding(const CudaInstall& install, const std::string& error) {
@@ -238,13 +273,12 @@ Finding builtinsFinding(const CudaInstall& install, const std::string& error) {
             .summary = text("{} lacks the libnvrtc-builtins of its own version",
                             install.find(CudaLibrary::Nvrtc)),
             .evidence = {error},
-            .fixes = {text("Reinstall NVRTC in {}", install.root),
-                      nvrtcInstallFix(install.major) + " --force-reinstall"}};
+            .fixes = {installFix(install, {CudaLibrary::Nvrtc}, true)}};
 }
 
 gpu::Findings checkToolkits(const Facts& facts) {
     constexpr Verdict (*checks[])(const Facts&) = {
-        checkDriverAge,  checkGpusTooOld, checkNvrtcExists,      checkBuiltins,
+        checkDriverAge,  checkGpusTooOld, checkExposed,          checkNvrtcExists,    checkBuiltins,
         checkGpusTooNew, checkVariables,  checkSearchPathsAgree, checkMappedLibraries};
     return gpu::runChecks(checks, facts);
 }

@@ -2,10 +2,12 @@
 
 #include "cuda/math/routines.hpp"
 #include "gpu/convolution.hpp"
+#include "support/library_calls.hpp"
 
 namespace anyfire::cuda {
 
 using support::slot;
+using support::vendorSlot;
 
 cudaDataType dataTypeOf(afp_type type) {
     switch (type) {
@@ -20,17 +22,17 @@ cudaDataType dataTypeOf(afp_type type) {
 
 const afp_math mathTable = {
     .size = sizeof(afp_math),
-    .gemm = slot<gemm>,
-    .solve_triangular = slot<solveTriangular>,
-    .lu = slot<lu>,
-    .solve_lu = slot<solveLu>,
-    .qr = slot<qr>,
-    .form_q = slot<formQ>,
-    .cholesky = slot<cholesky>,
-    .svd = slot<svd>,
-    .fft = slot<fft>,
+    .gemm = vendorSlot<gemm>,
+    .solve_triangular = vendorSlot<solveTriangular>,
+    .lu = vendorSlot<lu>,
+    .solve_lu = vendorSlot<solveLu>,
+    .qr = vendorSlot<qr>,
+    .form_q = vendorSlot<formQ>,
+    .cholesky = vendorSlot<cholesky>,
+    .svd = vendorSlot<svd>,
+    .fft = vendorSlot<fft>,
     .convolve = slot<gpu::convolve>,
-    .csr_product = slot<csrProduct>,
+    .csr_product = vendorSlot<csrProduct>,
 };
 
 }  // namespace anyfire::cuda

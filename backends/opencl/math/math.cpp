@@ -1,7 +1,9 @@
 #include "opencl/math/math.hpp"
 
 #include "gpu/convolution.hpp"
+#include "gpu/open_device.hpp"
 #include "opencl/math/routines.hpp"
+#include "support/library_calls.hpp"
 #include "system/text.hpp"
 
 namespace anyfire::opencl {
@@ -19,15 +21,24 @@ namespace {
     report.missingComponent(title, cause);
 }
 
+/// A CPU's driver compiles a kernel only when its turn comes, which must not be during exit.
+template <auto function, class Request>
+void compiledNow(afp_device* handle, const Request* request) {
+    function(handle, request);
+    if (gpu::OpenDevice& device = gpu::OpenDevice::from(handle); device.traits().isCpu) {
+        device.synchronize();
+    }
+}
+
 }  // namespace
 
 const afp_math mathTable = {
     .size = sizeof(afp_math),
 #ifdef ANYFIRE_HAS_CLBLAST
-    .gemm = support::slot<gemm>,
+    .gemm = support::vendorSlot<compiledNow<gemm, afp_gemm>>,
 #endif
 #ifdef ANYFIRE_HAS_VKFFT
-    .fft = support::slot<fft>,
+    .fft = support::vendorSlot<compiledNow<fft, afp_fft>>,
 #endif
     .convolve = support::slot<gpu::convolve>,
 };

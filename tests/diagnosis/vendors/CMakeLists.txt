@@ -31,3 +31,8 @@ if(OPENCL_INCLUDE_DIRECTORY)
   anyfire_stand_in(fake_icd libfake-icd.so anyfire_opencl)
   target_sources(diagnosis_tests PRIVATE opencl_test.cpp)
 endif()
+
+if(CUDAToolkit_FOUND AND OPENCL_INCLUDE_DIRECTORY)
+  target_sources(diagnosis_tests PRIVATE reports_test.cpp)
+  set_property(SOURCE ../documentation_test.cpp DIRECTORY .. PROPERTY COMPILE_DEFINITIONS EVERY_PLUGIN_IS_BUILT)
+endif()

@@ -21,16 +21,12 @@ std::optional<Finding> checkStub(const DependencyTree& tree) {
         return std::nullopt;
     }
     const std::string folder = system::parentOf(driver->path);
-    Strings rest = system::libraryPathEntries();
-    const bool onPath = std::erase_if(rest, [&](const std::string& entry) {
-                            return system::realPath(entry) == system::realPath(folder);
-                        }) > 0;
+    const std::string removal = system::libraryPathRemoval(folder);
     return Finding{
         .cause = "driver-is-stub",
-        .summary = text("{} is the toolkit's stub for linking, and no driver", driver->path),
+        .summary = text("{} is the toolkit's stub for linking, not a driver", driver->path),
         .evidence = {"it was chosen because " + whyChosen(*driver)},
-        .fixes = {onPath ? "export LD_LIBRARY_PATH=" + system::shellQuote(system::join(rest, ":"))
-                         : text("Take {} off the search path", folder)}};
+        .fixes = {removal.empty() ? text("Take {} off the search path", folder) : removal}};
 }
 
 std::optional<Finding> checkOneToolkit(const DependencyTree& tree) {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "loader/findings.hpp"
-#include "loader/probe.hpp"
+#include "loader/settings.hpp"
 #include "system/files.hpp"
 #include "system/library_search.hpp"
 #include "system/process.hpp"

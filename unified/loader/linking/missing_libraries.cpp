@@ -42,8 +42,8 @@ std::string howToInstall(const std::string& name, const DependencyTree& tree) {
         for (int i = 0; i <= static_cast<int>(CudaLibrary::Cudart); ++i) {
             const auto library = static_cast<CudaLibrary>(i);
             if (system::sonameOf(library, major) == name) {
-                return text("Install CUDA {}'s {}, for instance with: pip install {}", major,
-                            system::titleOf(library), system::pipPackageOf(library, major));
+                return text("pip install {}  # CUDA {}'s {}; then run this check again",
+                            system::pipPackageOf(library, major), major, system::titleOf(library));
             }
         }
     }
@@ -52,8 +52,7 @@ std::string howToInstall(const std::string& name, const DependencyTree& tree) {
             return package.advice;
         }
     }
-    return text("Install the package that has it; on Debian or Ubuntu, ask: apt-file search {}",
-                system::shellQuote(name));
+    return text("apt-file search {}  # names the package to install", system::shellQuote(name));
 }
 
 Finding explainAbsence(const Dependency& missing, const DependencyTree& tree) {
