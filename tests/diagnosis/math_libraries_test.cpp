@@ -53,7 +53,9 @@ TEST_F(MathLibraries, AMissingOneCostsOnlyItsOwnFunctions) {
 TEST_F(MathLibraries, ABrokenFileGivesWayToTheNext) {
     write("root/usr/lib/libopenblas.so.0", "not a library");
     EXPECT_TRUE(mentions(outputOf("matmul"), "libopenblas.so.0: file too short"));
-    const std::string other = install("libblas.so.3");
+    // Not this machine's libblas.so.3, which may be a wrapper that needs the broken file.
+    const std::string other =
+        link(system::findLibrary("libopenblas.so.0").at(0).path, "root/usr/lib/libblas.so.3");
     EXPECT_EQ(componentOf(why("cpu"), "BLAS").path, other);
     EXPECT_TRUE(mentions(outputOf("matmul"), "matmul -> 8"));
 }
