@@ -123,7 +123,9 @@ std::string CudaInstall::version() const {
 }
 
 std::string CudaInstall::find(CudaLibrary library) const {
-    return findFile(sonameOf(library, major));
+    const std::string path = findFile(sonameOf(library, major));
+    // pip's NVVM for CUDA 12 has no file of its soname.
+    return path.empty() && library == CudaLibrary::Nvvm ? findFile("libnvvm.so") : path;
 }
 
 std::string CudaInstall::findFile(const std::string& fileName) const {

@@ -191,7 +191,8 @@ class Parser {
         if (has(DT_SONAME)) {
             file_.soname = name(tags_[DT_SONAME]);
         }
-        if (const int64_t tag = has(DT_RUNPATH) ? DT_RUNPATH : DT_RPATH; has(tag)) {
+        file_.hasRunPath = has(DT_RUNPATH);
+        if (const int64_t tag = file_.hasRunPath ? DT_RUNPATH : DT_RPATH; has(tag)) {
             if (const std::string path = name(tags_[tag]); !path.empty()) {
                 file_.searchPath = split(path, ":");
             }

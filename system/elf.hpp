@@ -39,7 +39,8 @@ struct ElfFile {
     bool hasAuditors = false;  ///< libraries that the dynamic loader runs even when it only lists
     std::string soname;
     Strings needed;
-    Strings searchPath;  ///< DT_RUNPATH, or else DT_RPATH, with $ORIGIN as written
+    Strings searchPath;       ///< DT_RUNPATH, or else DT_RPATH, with $ORIGIN as written
+    bool hasRunPath = false;  ///< LD_LIBRARY_PATH comes before a DT_RUNPATH, but after a DT_RPATH
     std::vector<ElfVersionNeed> versionsNeeded;
     Strings versionsDefined;
     std::vector<ElfSymbol> symbols;  ///< only with ElfDetail::Symbols

@@ -46,7 +46,7 @@ struct Stream {
     }
 
     void readSome() {
-        char block[65536];
+        char block[4096];  // The caller may have a small stack.
         const ssize_t count = TEMP_FAILURE_RETRY(read(reading.get(), block, sizeof block));
         if (count <= 0) {
             reading = Descriptor();

@@ -1,6 +1,7 @@
 #include "support/optional_library.hpp"
 
 #include "support/failure.hpp"
+#include "system/damaged_library.hpp"
 #include "system/environment.hpp"
 #include "system/exposure.hpp"
 #include "system/files.hpp"
@@ -87,7 +88,12 @@ void search(const OptionalLibrary& library, const Accept& accept) {
 }  // namespace
 
 void OptionalLibrary::load(void (*bind)(const Library&, void*), void* context) const {
-    search(*this, [&](const std::string& file) { bind(Library::open(file), context); });
+    search(*this, [&](const std::string& file) {
+        if (const auto damage = system::findDamage(file)) {
+            throw Failure(AFP_UNAVAILABLE, *damage);
+        }
+        bind(Library::open(file), context);
+    });
 }
 
 void OptionalLibrary::report(const Report& report, afp_open_depth depth, Trial (*trial)(),

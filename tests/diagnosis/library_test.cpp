@@ -130,6 +130,24 @@ TEST_F(Library, OneThatReallyNeedsNvvmIsToldItsFolder) {
     expectMendedBy(status.fixes);
 }
 
+TEST_F(Library, PipsNvvmWithoutALinkOfItsSonameIsFound) {
+    const std::string packages = "venv/lib/python3.12/site-packages/nvidia/";
+    buildLibrary(packages + "cuda_nvrtc/lib/libnvrtc.so.12", "");
+    const std::string nvvm = buildLibrary(packages + "cuda_nvcc/nvvm/lib64/libnvvm.so", "",
+                                          {"-Wl,-soname,libnvvm.so.9"});
+    buildLibrary(extension, "", {nvvm});
+    set("VIRTUAL_ENV", path("venv"));
+    EXPECT_EQ(system::cudaInstallsAt(system::realPath(path(packages)))
+                  .at(0)
+                  .find(system::CudaLibrary::Nvvm),
+              nvvm);
+
+    const Status status = expectStoppedBy("nvvm-not-found");
+    set("PATH", "/usr/bin:/bin:/usr/sbin:/sbin");
+    applyFix(status.fixes, "ldconfig -n");
+    expectMendedBy(status.fixes);
+}
+
 TEST_F(Library, AnOlderProviderThatComesFirstIsNamedWithTheGoodOne) {
     const std::string fresh =
         buildLibrary("root/opt/cuda/lib64/libprovider.so.12", "int addData_12_1;");

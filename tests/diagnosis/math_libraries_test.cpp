@@ -1,4 +1,5 @@
 // The CPU plugin's BLAS, LAPACK and FFTW: absent, broken, and deadly at their first call.
+#include "system/files.hpp"
 #include "system/library_search.hpp"
 #include "tests/diagnosis/scene.hpp"
 
@@ -52,12 +53,35 @@ TEST_F(MathLibraries, AMissingOneCostsOnlyItsOwnFunctions) {
 
 TEST_F(MathLibraries, ABrokenFileGivesWayToTheNext) {
     write("root/usr/lib/libopenblas.so.0", "not a library");
-    EXPECT_TRUE(mentions(outputOf("matmul"), "libopenblas.so.0: file too short"));
+    EXPECT_TRUE(mentions(outputOf("matmul"), "libopenblas.so.0: it is not an ELF file"));
     // Not this machine's libblas.so.3, which may be a wrapper that needs the broken file.
     const std::string other =
         link(system::findLibrary("libopenblas.so.0").at(0).path, "root/usr/lib/libblas.so.3");
     EXPECT_EQ(componentOf(why("cpu"), "BLAS").path, other);
     EXPECT_TRUE(mentions(outputOf("matmul"), "matmul -> 8"));
+}
+
+TEST_F(MathLibraries, OneWhoseDependencyIsCutShortDoesNotEndTheProgram) {
+    const std::string helper = buildLibrary("deps/libhelper.so.1", "char table[100000] = {1};");
+    buildLibrary("root/usr/lib/libopenblas.so.0", "",
+                 {helper, "-Wl,--enable-new-dtags,-rpath," + path("deps")});
+    copy(helper, "good/libhelper.so.1");
+    write(helper, system::readFile(helper).value().substr(0, 8192));
+    EXPECT_TRUE(mentions(outputOf("matmul"), helper + ": it is cut short"));
+    EXPECT_FALSE(hasFinding(why("cpu"), "blas-kernel-not-found"));
+
+    set("LD_LIBRARY_PATH", path("good"));
+    EXPECT_TRUE(mentions(outputOf("matmul"), "has no function sgemm_"));
+}
+
+TEST_F(MathLibraries, ATightLimitIsNotTakenForABrokenInstall) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    GTEST_SKIP() << "a sanitizer needs all of the address space";
+#endif
+    buildLibrary("root/usr/lib/libopenblas.so.0", "char zeros[2000000000];");
+    const Outcome outcome =
+        run({"bash", "-c", "ulimit -S -v 1000000; \"$0\" why cpu", builtFile("bin/anyfire")});
+    EXPECT_TRUE(mentions(outcome.output, "warning process-limit"));
 }
 
 TEST_F(MathLibraries, ALibraryThatWasAskedForIsNeverReplaced) {

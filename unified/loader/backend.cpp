@@ -9,6 +9,7 @@
 #include "loader/plugin_search.hpp"
 #include "loader/verdicts.hpp"
 #include "system/cuda_driver.hpp"
+#include "system/damaged_library.hpp"
 #include "system/text.hpp"
 #include "system/trace.hpp"
 
@@ -45,7 +46,7 @@ void adopt(const Status& library, Report& report) {
 
 /// Ends the report if dlopen would die on a dependency that is cut short.
 bool checkDependencyFiles(const std::string& plugin, Host host, Report& report) {
-    if (hasDamagedDependency(plugin)) {
+    if (system::findDamage(plugin)) {
         if (const Status library = explainLibrary(plugin, host); !library.available) {
             adopt(library, report);
         }

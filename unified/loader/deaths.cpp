@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "loader/explain_library.hpp"
 #include "loader/findings.hpp"
 #include "loader/settings.hpp"
 #include "system/environment.hpp"
@@ -53,6 +54,10 @@ Finding explainFatalStep(const Attempt& attempt) {
     if (attempt.report.causeIfFatal == "blas-kernel-not-found") {
         return {
             .cause = attempt.report.causeIfFatal,
+            // MKL exits when it lacks a kernel; a crash can have other causes.
+            .certainty = attempt.outcome.end == system::Outcome::End::Signalled
+                             ? Certainty::Likely
+                             : Certainty::Confirmed,
             .summary =
                 "the BLAS library ends the process at its first call, as it would at a "
                 "program's first matrix product",
@@ -85,7 +90,34 @@ Finding blame(const char* cause, const std::string& culprit, const Attempt& atte
     return finding;
 }
 
+/// A library that dies as it loads may be sound itself, and need a file that is cut short.
+std::optional<Finding> explainFatalLoad(const Attempt& attempt) {
+    constexpr std::string_view verb = "loading ";
+    const std::string& step = attempt.report.lastStep;
+    if (!step.starts_with(verb) || attempt.outcome.end != system::Outcome::End::Signalled ||
+        attempt.outcome.code != SIGBUS) {
+        return std::nullopt;
+    }
+    const std::string library = step.substr(verb.size());
+    for (Finding blocker : explainLibrary(library, Host::NewProcess).blockers) {
+        if (blocker.cause == "plugin-corrupt") {
+            blocker.summary = text("{} cannot be loaded: {}", library, blocker.summary);
+            return blocker;
+        }
+    }
+    return std::nullopt;
+}
+
+/// The plugin calls the dynamic loader, but is not to blame for what happens inside it.
+bool diedInDynamicLoader(const Attempt& attempt) {
+    return std::any_of(attempt.report.stack.begin(), attempt.report.stack.end(),
+                       [](const std::string& path) { return fileNameOf(path).starts_with("ld-"); });
+}
+
 Finding explainCrash(const Attempt& attempt, const std::string& culprit, bool isDriver) {
+    if (const std::optional<Finding> damage = explainFatalLoad(attempt)) {
+        return *damage;
+    }
     if (!attempt.report.causeIfFatal.empty()) {
         return explainFatalStep(attempt);
     }
@@ -98,7 +130,8 @@ Finding explainCrash(const Attempt& attempt, const std::string& culprit, bool is
     if (fileNameOf(innermost).starts_with("libnvrtc")) {
         return blame("kernel-compile-failed", "the compiler " + innermost, attempt);
     }
-    if (libraries.size() == 1 && fileNameOf(innermost).starts_with("libaf")) {
+    if (libraries.size() == 1 && fileNameOf(innermost).starts_with("libaf") &&
+        !diedInDynamicLoader(attempt)) {
         return blame("plugin-crashed", "the plugin " + innermost, attempt);
     }
     return blame(isDriver ? "driver-crashed" : "plugin-crashed", culprit, attempt);
@@ -136,7 +169,8 @@ Finding explainDeath(const Attempt& attempt, const std::string& plugin, const st
     const std::string culprit = isDriver ? "the driver " + driver : "the plugin " + plugin;
     Finding finding = attempt.hung() ? explainHang(attempt, culprit, isDriver)
                                      : explainCrash(attempt, culprit, isDriver);
-    finding.evidence = howItEnded(attempt);
+    const Strings ending = howItEnded(attempt);
+    finding.evidence.insert(finding.evidence.end(), ending.begin(), ending.end());
     addCircumstances(finding.evidence);
     return finding;
 }

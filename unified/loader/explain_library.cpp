@@ -147,28 +147,4 @@ Status explainLibrary(const std::string& name, Host host) {
     return status;
 }
 
-bool hasDamagedDependency(const std::string& path) {
-    Strings paths = {path};
-    Strings names;
-    for (size_t i = 0; i < paths.size(); ++i) {
-        const std::string library = paths[i];
-        const system::ElfFile elf = system::inspectElf(library);
-        if (elf.problem == system::ElfProblem::Corrupt) {
-            return true;
-        }
-        for (const std::string& name : elf.needed) {
-            if (!system::addOnce(names, name) || system::mappedLibrary(name)) {
-                continue;
-            }
-            for (const system::LibraryLocation& copy : system::findLibrary(name)) {
-                paths.push_back(copy.path);
-            }
-            for (const std::string& folder : system::expandRunPath(library, elf.searchPath)) {
-                paths.push_back(system::joinPath(folder, name));
-            }
-        }
-    }
-    return false;
-}
-
 }  // namespace anyfire::loader

@@ -11,8 +11,4 @@ enum class Host { ThisProcess, NewProcess };
 
 Status explainLibrary(const std::string& name, Host host);
 
-/// A quick look, before dlopen, for a copy of any dependency that is cut short. If the dynamic
-/// loader chose that copy, the process would die of SIGBUS.
-bool hasDamagedDependency(const std::string& path);
-
 }  // namespace anyfire::loader

@@ -58,28 +58,31 @@ std::string shortened(const std::string& value, size_t bytes) {
 }
 
 /// Under a tight limit, sound files look damaged and sound drivers fail.
-void weighLimits(Finding& blocker) {
+void weighLimits(Finding& finding) {
+    if (finding.cause == "process-limit") {
+        return;
+    }
     const std::string words =
-        system::lowercase(blocker.summary + system::join(blocker.evidence, "\n"));
+        system::lowercase(finding.summary + system::join(finding.evidence, "\n"));
     const auto shows = [&](const std::string& symptom) { return system::contains(words, symptom); };
-    const bool couldBeAnything = blocker.cause == "unknown" ||
-                                 blocker.cause == "kernel-compile-failed" ||
-                                 blocker.cause.ends_with("-crashed");
+    const bool couldBeAnything = finding.cause == "unknown" ||
+                                 finding.cause == "kernel-compile-failed" ||
+                                 finding.cause.ends_with("-crashed");
     for (const system::TightLimit& limit : system::tightLimits()) {
         const bool reached = std::any_of(limit.symptoms.begin(), limit.symptoms.end(), shows);
-        if (reached && blocker.cause != "device-busy") {
-            blocker.evidence.insert(blocker.evidence.begin(), blocker.summary);
-            blocker = {"process-limit",
-                       Certainty::Likely,
-                       limit.words + ", which is too little",
-                       blocker.evidence,
-                       {limit.fix}};
+        if (reached && finding.cause != "device-busy") {
+            finding.evidence.insert(finding.evidence.begin(), finding.summary);
+            finding = {.cause = "process-limit",
+                       .certainty = Certainty::Likely,
+                       .summary = limit.words + ", which is too little",
+                       .evidence = finding.evidence,
+                       .fixes = {limit.fix}};
             return;
         }
         if (reached || couldBeAnything) {
-            blocker.certainty = std::max(blocker.certainty, Certainty::Likely);
-            system::addOnce(blocker.evidence, limit.words);
-            blocker.fixes.insert(blocker.fixes.begin(), limit.fix);
+            finding.certainty = std::max(finding.certainty, Certainty::Likely);
+            system::addOnce(finding.evidence, limit.words);
+            finding.fixes.insert(finding.fixes.begin(), limit.fix);
         }
     }
 }
@@ -147,6 +150,7 @@ void conclude(Status& status, std::string_view headline) {
         makePrintable(blocker);
     }
     for (Finding& warning : status.warnings) {
+        weighLimits(warning);
         makePrintable(warning);
     }
     for (DeviceInfo& device : status.devices) {

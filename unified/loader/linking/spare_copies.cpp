@@ -145,6 +145,11 @@ Strings SpareCopies::otherVersionsOf(const std::string& name) const {
                 paths.push_back(joinPath(folder, file));
             }
         }
+        // Wheels cannot hold links, so some have the library under its bare name alone.
+        const std::string bare = joinPath(folder, stem.substr(0, stem.size() - 1));
+        if (system::inspectElf(bare).soname == name) {
+            paths.push_back(bare);
+        }
     }
     return distinctAndUsable(paths);
 }
