@@ -70,7 +70,7 @@ void search(const OptionalLibrary& library, const Accept& accept) {
                 accept(file);
                 return;
             } catch (const Failure& failure) {
-                evidence.push_back(failure.what());
+                system::addOnce(evidence, failure.what());
             }
         }
     }
