@@ -1,1 +1,1 @@
-anyfire_test_program(cpp anyfire_test_support)
+anyfire_backend_suite(cpp)
