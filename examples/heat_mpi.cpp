@@ -16,8 +16,8 @@ constexpr int steps = 50;
 af::array step(const af::array& strip, const af::array& left, const af::array& right) {
     const af::array wide = af::join(1, left, strip, right);
     const int width = static_cast<int>(strip.dims(1));
-    const af::array neighbours =
-        af::shift(strip, 1) + af::shift(strip, -1) + wide.cols(0, width - 1) + wide.cols(2, width + 1);
+    const af::array neighbours = af::shift(strip, 1) + af::shift(strip, -1) +
+                                 wide.cols(0, width - 1) + wide.cols(2, width + 1);
     af::array next = strip + 0.2 * (neighbours - 4 * strip);
     next.eval();
     return next;
@@ -45,6 +45,8 @@ bool solveAndCompare(int rank, int ranks) {
     if (rank == 0) {
         std::printf("%d ranks hold %.2f units of heat; %u cells differ from one process's\n", ranks,
                     heat, mismatches);
+        std::printf("MPI read %s\n", anyfire::mpi::usesDeviceMemory() ? "the arrays' own memory"
+                                                                      : "copies on the host");
     }
     return mismatches == 0 && std::abs(heat / af::sum<double>(plate) - 1) < 1e-5;
 }

@@ -16,18 +16,6 @@
 
 namespace anyfire {
 namespace mpi {
-
-/// Whether MPI can use the active backend's memory directly. If not, arrays pass through the host.
-inline bool usesDeviceMemory() {
-    const af_backend backend = af::getActiveBackend();
-#if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
-    if (backend == AF_BACKEND_CUDA) {
-        return MPIX_Query_cuda_support() == 1;
-    }
-#endif
-    return backend == AF_BACKEND_CPU;
-}
-
 namespace detail {
 
 /// MPI counts with an int, so long arrays go in parts of this many numbers.
@@ -41,6 +29,50 @@ inline void check(int code) {
         throw af::exception(AF_ERR_RUNTIME, ("MPI: " + std::string(message)).c_str());
     }
 }
+
+/// Whether the MPI tool interface has this control variable, and it is not zero.
+inline bool isSwitchedOn(const char* variable) {
+    int level = MPI_THREAD_SINGLE;
+    check(MPI_Query_thread(&level));  // Open MPI makes the level given next the program's own.
+    if (MPI_T_init_thread(level, &level) != MPI_SUCCESS) {
+        return false;
+    }
+    int index = 0;
+    int count = 0;
+    MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
+    long long value = 0;  // Wide enough for a bool or any integer.
+    if (MPI_T_cvar_get_index(variable, &index) == MPI_SUCCESS &&
+        MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count) == MPI_SUCCESS) {
+        MPI_T_cvar_read(handle, &value);
+        MPI_T_cvar_handle_free(&handle);
+    }
+    MPI_T_finalize();
+    return value != 0;
+}
+
+inline bool takesCudaMemory() {
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT && OMPI_MAJOR_VERSION < 5
+    // Its MPIX_Query_cuda_support says yes even where support is switched off, as in conda-forge's.
+    static const bool isOn = isSwitchedOn("opal_cuda_support");
+    return isOn;
+#elif (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || \
+    defined(MPIX_GPU_SUPPORT_CUDA)
+    return MPIX_Query_cuda_support() == 1;
+#else
+    return false;
+#endif
+}
+
+}  // namespace detail
+
+/// Whether MPI can use the active backend's memory directly. If not, arrays pass through the host.
+/// Like all else here, it is called after MPI_Init.
+inline bool usesDeviceMemory() {
+    const af_backend backend = af::getActiveBackend();
+    return backend == AF_BACKEND_CPU || (backend == AF_BACKEND_CUDA && detail::takesCudaMemory());
+}
+
+namespace detail {
 
 /// Calls send(first, count) for each part, and once even if there is nothing to send.
 template <class Send>
@@ -160,7 +192,8 @@ inline af::array exchange(const af::array& array, int destination, int source,
     detail::inParts(array.bytes(), [&](size_t first, int count) {
         MPI_Status status;
         detail::check(MPI_Sendrecv(outgoing.at(first), count, MPI_BYTE, destination, tag,
-                                   incoming.at(first), count, MPI_BYTE, source, tag, comm, &status));
+                                   incoming.at(first), count, MPI_BYTE, source, tag, comm,
+                                   &status));
         int received = 0;
         detail::check(MPI_Get_count(&status, MPI_BYTE, &received));
         if (source != MPI_PROC_NULL && received != count) {

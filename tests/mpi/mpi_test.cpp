@@ -11,7 +11,8 @@ int ranks = 0;
 
 class World : public testing::Environment {
     void SetUp() override {
-        MPI_Init(nullptr, nullptr);
+        int level = 0;
+        MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
         MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     }
@@ -27,6 +28,28 @@ Reals valuesOf(int owner) { return seededIntegers({5, 3}, owner, 0, 9); }
 TEST_P(Mpi, RanksTakeTheDevicesInTurn) {
     EXPECT_EQ(mpi::bindToLocalDevice(), rank % af::getDeviceCount());
     EXPECT_EQ(af::getDevice(), rank % af::getDeviceCount());
+}
+
+TEST_P(Mpi, AskingAboutDeviceMemoryKeepsTheThreadLevel) {
+    int before = 0;
+    int after = 0;
+    MPI_Query_thread(&before);
+    EXPECT_FALSE(mpi::detail::isSwitchedOn("no_such_variable"));
+    if (GetParam() != AF_BACKEND_CUDA) {
+        EXPECT_EQ(mpi::usesDeviceMemory(), GetParam() == AF_BACKEND_CPU);
+    }
+    MPI_Query_thread(&after);
+    EXPECT_EQ(after, before);
+}
+
+// Long enough that MPI leaves its short-message path, and that the device is still at work.
+TEST_P(Mpi, LongArraysArriveWhole) {
+    constexpr int count = 1 << 22;
+    const af::array places = af::range(count, 1, 1, 1, -1, s32);
+    const int previous = (rank + ranks - 1) % ranks;
+    const af::array got = mpi::exchange(places + rank, (rank + 1) % ranks, previous);
+    EXPECT_EQ(af::count<unsigned>(got != places + previous), 0u);
+    EXPECT_EQ(af::count<unsigned>(mpi::allReduce(got, MPI_MAX) != places + (ranks - 1)), 0u);
 }
 
 TEST_P(Mpi, AllReduceLeavesItsArgumentAlone) {
@@ -56,8 +79,9 @@ TEST_P(Mpi, ComplexArraysAreOnlySummed) {
 TEST_P(Mpi, ExchangePassesViewsAlongAChain) {
     const int next = rank + 1 < ranks ? rank + 1 : MPI_PROC_NULL;
     const int previous = rank > 0 ? rank - 1 : MPI_PROC_NULL;
-    const Reals expected = tabulate(
-        {1, 3}, [](const Point& point) { return rank > 0 ? valuesOf(rank - 1)[{2, point[1]}] : 0; });
+    const Reals expected = tabulate({1, 3}, [](const Point& point) {
+        return rank > 0 ? valuesOf(rank - 1)[{2, point[1]}] : 0;
+    });
     EXPECT_TRUE(matches(mpi::exchange(upload(valuesOf(rank)).row(2), next, previous), expected));
     EXPECT_TRUE(mpi::exchange(af::array(), next, previous).isempty());
 }
