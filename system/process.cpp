@@ -87,6 +87,19 @@ std::vector<char*> pointersTo(const Strings& values) {
     return pointers;
 }
 
+/// Not sigfillset's: glibc 2.17 gives up on a child for which one signal cannot be reset.
+sigset_t resettableSignals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (int number = 1; number <= SIGRTMAX; ++number) {
+        const bool isReserved = number > SIGSYS && number < SIGRTMIN;
+        if (number != SIGKILL && number != SIGSTOP && !isReserved) {
+            sigaddset(&signals, number);
+        }
+    }
+    return signals;
+}
+
 /// Gives 0 or errno.
 int spawn(const Command& command, const Streams& streams, pid_t& child) {
     const Strings variables = environmentFor(command);
@@ -112,7 +125,7 @@ int spawn(const Command& command, const Streams& streams, pid_t& child) {
     sigset_t signals;
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(&attributes, &signals);
-    sigfillset(&signals);
+    signals = resettableSignals();
     posix_spawnattr_setsigdefault(&attributes, &signals);
     posix_spawnattr_setflags(
         &attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
