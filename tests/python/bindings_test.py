@@ -1,9 +1,11 @@
 """The bindings from PyPI, unchanged, on the library under AF_PATH. Run one class at a time."""
 
 import os
+import re
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 from textwrap import dedent
 
 
@@ -44,6 +46,13 @@ class Arrayfire(Binding):
             host[2:9:3, -1] = 7
             assert_array_equal(a.to_ndarray(), host)
         """)
+
+    def test_runs_the_samples_in_the_docs(self):
+        page = Path(__file__).parents[2] / "docs/python.md"
+        samples = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+        self.assertTrue(samples)
+        for sample in samples:
+            self.output_of(sample)
 
     def test_failed_set_backend_raises_the_reason_and_changes_nothing(self):
         output = self.output_of("""
