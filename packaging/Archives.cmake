@@ -15,7 +15,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Loaded on first use: without one, only its functions fail.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-  "libopenblas0, liblapacke, libfftw3-single3, libfftw3-double3, ocl-icd-libopencl1, libclblast1")
+  "libopenblas0, libfftw3-single3, libfftw3-double3, ocl-icd-libopencl1, libclblast1")
 
 set(CPACK_ANYFIRE_PLUGIN_DIRECTORY ${ANYFIRE_PLUGIN_DIRECTORY})
 

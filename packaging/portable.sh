@@ -18,6 +18,8 @@ provide compiler gxx_linux-64=12 sysroot_linux-64=2.17
 # The C++ runtime of Ubuntu 18.04 and RHEL 8, and the last oneTBB built for it.
 provide runtime libstdcxx-ng=8.5 libgcc-ng=8.5
 provide carried tbb-devel=2021.4 sleef=3.5.1 clblast=1.5.2 'libopenblas=0.3.28=pthreads*' libgfortran5=14
+# For the check, which moves programs onto the old C library.
+provide patchelf patchelf
 
 # That file's one effect is to write the compiler's own folder into every RPATH.
 rm -f "$work"/compiler/lib/gcc/*/*/specs

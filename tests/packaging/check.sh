@@ -1,7 +1,7 @@
 #!/bin/bash
 # Uses AnyFire as other projects do, from outside the checkout.
 #
-#   check.sh moved_prefix|plugin_out_of_tree|deb|tarball BUILD_FOLDER
+#   check.sh documented|moved_prefix|plugin_out_of_tree|deb|tarball BUILD_FOLDER
 #   check.sh fetch_content BUILD_FOLDER [--build]   --build compiles all of AnyFire again
 #   check.sh portable ARCHIVE FOLDER                what packaging/portable.sh made, and where
 set -euo pipefail
@@ -69,6 +69,28 @@ expect_versions_up_to() {
     printf '%s\n' "$newest" "$2" | sort -VC || fail "needs $1_$newest, which is newer than $2"
 }
 
+# Usage: sample PAGE LANGUAGE TEXT. Prints the page's code blocks that hold the text.
+sample() {
+    awk -v fence="\`\`\`$2" -v text="$3" '
+        $0 == "```" && inside { if (index(block, text)) printf "%s", block; inside = 0 }
+        inside { block = block $0 "\n" }
+        $0 == fence { inside = 1; block = "" }' "$here/../../$1"
+}
+
+# The README's commands as typed, then the CMake project of docs/install.md.
+documented() {
+    export HOME=$work
+    ln -s "$subject" build
+    sample README.md cpp 'main(' > pi.cpp
+    sample README.md sh 'pi.cpp' > commands.sh
+    expect '^pi is about 3\.14' bash commands.sh
+
+    sample docs/install.md cmake 'project(' > CMakeLists.txt
+    quietly cmake -S . -B with_cmake -DCMAKE_PREFIX_PATH="$HOME/anyfire"
+    quietly cmake --build with_cmake
+    expect '^pi is about 3\.14' with_cmake/pi
+}
+
 moved_prefix() {
     quietly cmake --install "$subject" --prefix first
     mv first moved
@@ -124,8 +146,14 @@ portable() {
     old=$(echo "$option"/compiler/*/sysroot/lib64)
     quietly "$option"/compiler/bin/*-gnu-gcc consumer/sum.c -Iunpacked/include -Lunpacked/lib \
         -Wl,-rpath-link,"$option/runtime/lib" -lafcpu -o on_old_system
-    expect '^1 45$' "$old"/ld-2.*.so --inhibit-cache \
-        --library-path "$old:$option/runtime/lib:unpacked/lib" ./on_old_system
+    # Started by hand instead, that loader would run a program's constructors twice.
+    quietly "$option/patchelf/bin/patchelf" --set-interpreter "$old"/ld-2.*.so \
+        on_old_system unpacked/bin/anyfire unpacked/lib/anyfire/probe
+    local with_old=(env LD_LIBRARY_PATH="$old:$option/runtime/lib:$work/unpacked/lib")
+    expect '^1 45$' "${with_old[@]}" ./on_old_system
+    quietly "${with_old[@]}" unpacked/bin/anyfire bench --quick --device cpu
+    quietly "${with_old[@]}" unpacked/bin/anyfire why cpu
+    ! grep probe-unavailable log || fail "the probe does not start on the old C library"
 }
 
 fetch_content() {
