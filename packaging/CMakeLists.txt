@@ -63,6 +63,12 @@ install(FILES ${here}/ArrayFireConfig.cmake ${here}/ArrayFireConfigVersion.cmake
   DESTINATION lib/cmake/ArrayFire)
 install(FILES ${here}/anyfire.pc DESTINATION lib/pkgconfig)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/anyfire)
+# The notices of libraries that are compiled in or carried, as Debian and Ubuntu file them.
+foreach(package libboost-dev libcli11-dev libdlpack-dev libfmt-dev libhwy-dev libsleef-dev libtbb-dev
+                libvkfft-dev libxxhash-dev nlohmann-json3-dev)
+  install(FILES /usr/share/doc/${package}/copyright
+    DESTINATION share/doc/anyfire/notices RENAME ${package} OPTIONAL)
+endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
   include(Archives.cmake)

@@ -19,10 +19,14 @@ constexpr size_t bytesPerThread = 2 * chunkBytes;
 /// Up to this size the driver puts pageable data into the command itself.
 constexpr size_t inlineBytes = size_t{64} << 10;
 
+/// The call for one attribute would fail on pageable memory, which compute-sanitizer reports.
 bool isPageable(const void* host) {
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
     unsigned type = 0;
-    return driver().cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-                                          reinterpret_cast<CUdeviceptr>(host)) != CUDA_SUCCESS;
+    void* answer = &type;
+    const CUresult result = driver().cuPointerGetAttributes(1, &attribute, &answer,
+                                                            reinterpret_cast<CUdeviceptr>(host));
+    return result != CUDA_SUCCESS || type == 0;
 }
 
 size_t threadsFor(size_t bytes) {

@@ -111,6 +111,8 @@ void addViews(Catalogue& cases) {
     cases.add("lower", square, 1.5, [](In a) { return af::lower(a); });
     cases.add("pad", square, 2,
               [](In a) { return af::pad(a, dim4(1, 1, 0, 0), dim4(1, 1, 0, 0), AF_PAD_ZERO); });
+    cases.add("join_0", wide, 4, [](In a) { return af::join(0, a, a); });
+    cases.add("join_rows", line, 4, [](In a) { return af::join(0, a.T(), a.T() + 1, a.T() + 2); });
     for (const int dim : {0, 1}) {
         const std::string along = "_" + std::to_string(dim);
         cases.add("flip" + along, square, 2, [=](In a) { return af::flip(a, dim).copy(); });
@@ -150,6 +152,7 @@ void addRows(Catalogue& cases) {
         cases.add("var" + along, square, 1,
                   [=](In a) { return af::var(a, AF_VARIANCE_SAMPLE, dim); });
     }
+    cases.add("var", line, 1, [](In a) { return af::var(a, AF_VARIANCE_SAMPLE, 0); });
     cases.add("softmax_0", medium, 2, [](In a) { return softmax(a, 0); });
     cases.add("mean_1", cube, 1, [](In a) { return af::mean(a, 1); });
 }

@@ -82,6 +82,14 @@ TEST_P(Statistics, CorrelationOfAKnownPair) {
     EXPECT_NEAR(af::corrcoef<double>(x, upload(column({1, 3, 2, 4}))), 0.8, 1e-6);
 }
 
+TEST_P(Statistics, VarianceOfLongRowsSurvivesAnOffsetAndAnOutlyingFirstElement) {
+    const Reals host = tabulate({2, 20'000}, [](const Point& p) {
+        return p[0] == 1 && p[1] == 0 ? -3e7 : 1e7 + static_cast<double>(p[1] % 3);
+    });
+    const af::array variance = af::var(upload(host), AF_VARIANCE_POPULATION, 1);
+    EXPECT_TRUE(matches(variance, reduceRows(host, 1, varianceOf), 1e-6));
+}
+
 TEST_P(Statistics, ComplexVarianceMeasuresDistance) {
     EXPECT_TRUE(matches(af::var(upload(Complexes(2, {{0, 1}, {0, -1}})), AF_VARIANCE_DEFAULT, 0),
                         Complexes(1, {1})));

@@ -27,6 +27,20 @@ TEST_P(Shapes, ATruthConstantIsNeverNarrowedToZero) {
     EXPECT_EQ(af::constant(0.5, 1, b8).scalar<char>(), 1);
 }
 
+TEST_P(Shapes, JoinInterleavesShortColumns) {
+    const Reals top = seededIntegers({3, 70}, 1, -9, 9);
+    const Reals middle = seededIntegers({1, 70}, 2, -9, 9);
+    const Reals bottom = seededIntegers({2, 70}, 3, -9, 9);
+    const af::array joined = af::join(0, upload(top), af::array(), upload(middle), upload(bottom));
+    EXPECT_TRUE(matches(joined, tabulate({6, 70}, [&](const Point& p) {
+                            if (p[0] < 3) {
+                                return top.values[p[0] + 3 * p[1]];
+                            }
+                            return p[0] == 3 ? middle.values[p[1]]
+                                             : bottom.values[p[0] - 4 + 2 * p[1]];
+                        })));
+}
+
 TEST_P(Shapes, JoinSkipsEmptyPartsAndChecksTheOthers) {
     const Reals left = seeded({3, 2, 2}, 1);
     const Reals right = seeded({3, 4, 2}, 2);

@@ -55,7 +55,8 @@ TEST_P(Fusion, ConjugateGradientStepIsOneProgramPerDependentSum) {
 }
 
 TEST_P(Fusion, PairwiseArraysAndSoftmaxTermsAreNeverStored) {
-    constexpr size_t scratch = 512 << 10;
+    // Room for a GPU's partial sums. Storing any of these arrays would take 1 MiB or more.
+    constexpr size_t scratch = (1 << 20) - 1;
     for (const char* name : {"nbody", "nearest", "softmax"}) {
         const bench::Workload work = workload(name);
         const Arrays inputs = work.makeInputs();

@@ -40,6 +40,38 @@ Array foldIntoRange(const Array& place, int64_t extent, af_border_type border) {
     }
 }
 
+/// Whether the parts alternate so quickly in memory that writing each alone would touch it all.
+bool interleavesFinely(const Dims& joined, int dim, Type type, size_t partCount) {
+    constexpr size_t mostParts = 8;
+    constexpr size_t cacheLine = 64;
+    int64_t period = 1;
+    for (int inner = 0; inner <= dim; ++inner) {
+        period *= joined[inner];
+    }
+    return partCount <= mostParts && period * sizeOf(type) <= cacheLine &&
+           period < joined.elements();
+}
+
+/// One pass, in which each place chooses its part.
+Array interleave(const Dims& joined, int dim, std::span<const Array> parts) {
+    const Array places = countAlong(dim, joined[dim], 0);
+    const Dims none(0, 0, 0, 0);
+    Array result;
+    int64_t begin = 0;
+    for (const Array& part : parts) {
+        if (part.isEmpty()) {
+            continue;
+        }
+        const int64_t end = begin + part.dims(dim);
+        const Array placed = part.dims(dim) == 1 ? broadcast(part, joined)
+                                                 : pad(part, none.with(dim, begin),
+                                                       none.with(dim, joined[dim] - end));
+        result = result ? select(places < static_cast<double>(begin), result, placed) : placed;
+        begin = end;
+    }
+    return evaluate(result);
+}
+
 }  // namespace
 
 Array range(const Dims& dims, int dim, Type type) { return cast(coordinate(dims, dim), type); }
@@ -84,6 +116,11 @@ Array join(int dim, std::span<const Array> parts) {
         return model;
     }
 
+    // On the CPU, choosing costs more than the further passes do.
+    const bool isCpu = model.device().backend() == AF_BACKEND_CPU;
+    if (!isCpu && interleavesFinely(joined, dim, model.type(), parts.size())) {
+        return interleave(joined, dim, parts);
+    }
     Array result = allocate(joined, model.type());
     Ranges place = whole(joined);
     for (const Array& part : parts) {

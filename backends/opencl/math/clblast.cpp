@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <mutex>
 
 #include "opencl/math/routines.hpp"
 #include "opencl/native.hpp"
@@ -85,6 +86,9 @@ CLBlastStatusCode multiply(Single single, Batched batched, const afp_gemm& reque
 
 CLBlastStatusCode multiply(const afp_gemm& request, cl_command_queue queue) {
     const Clblast& library = clblast();
+    // Threads that miss CLBlast's caches together corrupt them. A call only queues work.
+    static std::mutex oneAtATime;
+    const std::lock_guard lock(oneAtATime);
     switch (request.type) {
         case AFP_F32:
             return multiply<float>(library.CLBlastSgemm, library.CLBlastSgemmStridedBatched,

@@ -59,6 +59,22 @@ Array deviations(const Array& array) {
     return values - Weighting(values, DimSpan::all(), {}).meanOf(values);
 }
 
+/// The first element of each row.
+Array firstOfRows(const Array& array, DimSpan along) {
+    return slice(array, whole(withoutRows(array.dims(), along)));
+}
+
+/// `centre` is a guess at the mean. The deviations from it would sum to 0 if it were exact, and
+/// what is left corrects for it.
+Array varianceAround(const Array& centre, const Array& values, const Weighting& weighting,
+                     double correction) {
+    const Array deviation = values - centre;
+    const Array residue = weighting.meanOf(deviation);
+    const Array squares =
+        weighting.sumOf(absSquared(deviation)) - absSquared(residue) * weighting.total();
+    return choose(squares < 0, 0, squares) / (weighting.total() - correction);
+}
+
 }  // namespace
 
 Type statisticType(Type type) {
@@ -84,15 +100,22 @@ Array mean(const Array& array, DimSpan along, const Array& weights) {
 Moments moments(const Array& array, DimSpan along, af_var_bias bias, const Array& weights) {
     const double correction = correctionFor(bias);
     const Array values = widened(array);
-    const Weighting weighting(values, along, weights);
     const Array centre = mean(array, along, weights);
-    const Array deviation = values - centre;
-    // The deviations would sum to 0 if the mean were exact. What is left corrects for its rounding.
-    const Array residue = weighting.meanOf(deviation);
-    const Array squares =
-        weighting.sumOf(absSquared(deviation)) - absSquared(residue) * weighting.total();
-    const Array variance = choose(squares < 0, 0, squares) / (weighting.total() - correction);
-    return {centre, cast(variance, values.type())};
+
+    // Rows that stay in the cache or in registers can be read twice for nothing. Others are read
+    // once: in f64 any element is a good enough centre for f32, and none needs a pass to find.
+    constexpr int64_t longestCachedRow = 16384;
+    const int64_t length = rowLength(array.dims(), along);
+    const bool isDenseRow = rowLength(array.dims(), {0, along.first}) == 1;
+    const bool isReadOnce = length > (isDenseRow ? longestCachedRow : 64) && !array.isEmpty();
+    if (isReadOnce && values.type() == f32 && !weights && array.device().hasF64()) {
+        const Array precise = cast(array, f64);
+        const Array first = cast(firstOfRows(array, along), f64);
+        const Weighting even(precise, along, {});
+        return {centre, cast(varianceAround(first, precise, even, correction), f32)};
+    }
+    const Weighting weighting(values, along, weights);
+    return {centre, cast(varianceAround(centre, values, weighting, correction), values.type())};
 }
 
 Array standardDeviation(const Array& array, DimSpan along, af_var_bias bias) {

@@ -164,6 +164,12 @@ Factor productOfDiagonal(const Array& matrix) {
     return {std::ldexp(product.real, exponent), std::ldexp(product.imag, exponent)};
 }
 
+bool holdsNaN(const Array& matrix) {
+    uint32_t found = 0;
+    download(reduce(AFP_MAX, cast(isNaN(matrix), u32), DimSpan::all()), &found);
+    return found != 0;
+}
+
 }  // namespace
 
 Array solve(const Array& a, const Array& b, af_mat_prop options) {
@@ -253,6 +259,9 @@ Factor determinant(const Array& matrix) {
         isOdd ^= static_cast<size_t>(partners[row]) != row + 1;
     }
     const Factor product = productOfDiagonal(packed);
+    if (product.real == 0 && product.imag == 0 && holdsNaN(matrix)) {
+        return {NAN, isComplex(matrix.type()) ? NAN : 0};  // cuSOLVER takes NaN for a zero pivot
+    }
     return isOdd ? Factor{0 - product.real, 0 - product.imag} : product;
 }
 
