@@ -81,6 +81,16 @@ std::string realPath(const std::string& path) {
     return error ? path : real.string();
 }
 
+std::string endOfLinks(const std::string& path) {
+    constexpr int mostLinks = 40;  // as the kernel follows
+    fs::path end = path;
+    std::error_code error;
+    for (int link = 0; link < mostLinks && fs::is_symlink(end, error); ++link) {
+        end = end.parent_path() / fs::read_symlink(end, error);
+    }
+    return end.string();
+}
+
 bool exists(const std::string& path) {
     struct stat facts {};
     return stat(path.c_str(), &facts) == 0;

@@ -36,6 +36,8 @@ std::string absolutePath(const std::string& path);
 
 /// With every link followed; the path itself if it leads nowhere.
 std::string realPath(const std::string& path);
+/// Where writing to `path` would write, also through a link to a file that does not exist yet.
+std::string endOfLinks(const std::string& path);
 
 bool exists(const std::string& path);
 bool isDirectory(const std::string& path);

@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "cpu/machine.hpp"
 
@@ -17,17 +18,21 @@ namespace {
 std::atomic<bool> forked = false;
 [[maybe_unused]] const int forkHandler = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 
+struct Threads {
+    explicit Threads(int count) : arena(count) {
+        if (count > tbb::info::default_concurrency()) {
+            raisedLimit.emplace(tbb::global_control::max_allowed_parallelism, count);
+        }
+    }
+
+    std::optional<tbb::global_control> raisedLimit;
+    tbb::task_arena arena;  // starts on first use
+};
+
 tbb::task_arena& arena() {
     // Never destroyed, so that programs can run while the process exits.
-    static tbb::task_arena* const shared = [] {
-        const auto threads = static_cast<int>(threadCount());
-        if (threads > tbb::info::default_concurrency()) {
-            [[maybe_unused]] static const auto* const raised =
-                new tbb::global_control(tbb::global_control::max_allowed_parallelism, threads);
-        }
-        return new tbb::task_arena(threads);
-    }();
-    return *shared;
+    static Threads* const shared = new Threads(static_cast<int>(threadCount()));
+    return shared->arena;
 }
 
 }  // namespace

@@ -89,6 +89,19 @@ TEST_P(Filters, FollowTheirDifferenceEquation) {
     }
 }
 
+TEST_P(Filters, FeedbackIsTheSameForManyColumnsAndForPaddedCoefficients) {
+    const Reals x = seeded({200, 40}, 1);
+    const Row growing{1, -1.02, 0.001};
+    Row padded = growing;
+    padded.resize(50);
+    const Reals expected =
+        mapRows(x, 0, [&](const Row& row) { return filtered({1}, growing, row); });
+    const af::array one = upload(column({1}), f64);
+    for (const Row& a : {growing, padded}) {
+        EXPECT_TRUE(matches(af::iir(one, upload(column(a), f64), upload(x, f64)), expected, 1e-10));
+    }
+}
+
 TEST_P(Filters, ComplexFeedback) {
     const Complex i(0, 1);
     const af::array y = af::iir(upload(Complexes(1, {1})), upload(Complexes(2, {1, -i})),
@@ -131,6 +144,24 @@ TEST_P(Filters, MedianOfEachWindow) {
 TEST_P(Filters, MedianRanksNaNOnTop) {
     const af::array a = upload(column({1, NAN, 3, NAN, NAN, 2}));
     EXPECT_TRUE(matches(af::medfilt1(a, 3), column({1, 3, NAN, NAN, NAN, 2})));
+}
+
+TEST_P(Windows, WrapOfFewLargeWindows) {
+    const Reals image = seededIntegers({9, 8}, 5, -9, 9);
+    const af::array windows = af::unwrap(upload(image), 8, 8, 1, 1);
+    EXPECT_TRUE(matches(
+        af::wrap(windows, 9, 8, 8, 8, 1, 1),
+        tabulate(image.dims, [&](const Point& p) { return image[p] * (p[0] % 8 == 0 ? 1 : 2); })));
+}
+
+TEST_P(Windows, ABatchOfNoSignalsKeepsItsShapeRules) {
+    const af::array none(af::dim4(8, 0, 1));
+    const af::array three = upload(column({1, 2, 3}));
+    EXPECT_EQ(af::fft(none, 16).dims(), af::dim4(16, 0, 1));
+    EXPECT_EQ(af::fftR2C<1>(none).dims(), af::dim4(5, 0, 1));
+    EXPECT_EQ(af::fftC2R<1>(none.as(c32)).dims(), af::dim4(14, 0, 1));
+    EXPECT_EQ(af::convolve1(none, three, AF_CONV_EXPAND).dims(), af::dim4(10, 0, 1));
+    EXPECT_EQ(af::approx1(none, three).dims(), af::dim4(3, 0, 1));
 }
 
 TEST_P(Windows, UnwrapLaysThemOutAndWrapAddsThemBack) {

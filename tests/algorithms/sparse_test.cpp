@@ -87,6 +87,15 @@ TEST_P(Sparse, ProductsWithDenseMatrices) {
     }
 }
 
+TEST_P(Sparse, LongTransposedSumsKeepTheirTerms) {
+    constexpr dim_t rows = 1 << 20;
+    for (const af_storage format : {AF_STORAGE_CSR, AF_STORAGE_COO}) {
+        const af::array ones = af::sparse(af::constant(1, rows), format);
+        const af::array total = af::matmul(ones, af::constant(0.1, rows), AF_MAT_TRANS);
+        EXPECT_FLOAT_EQ(total.scalar<float>(), 0.1F * rows);
+    }
+}
+
 TEST_P(Sparse, BadIndicesAreRefused) {
     EXPECT_EQ(errorOf([] { make({1}, {5}, {0}, AF_STORAGE_COO); }), AF_ERR_ARG);
     EXPECT_EQ(errorOf([] { make({1}, {0}, {-1}, AF_STORAGE_COO); }), AF_ERR_ARG);

@@ -90,6 +90,15 @@ TEST_P(Statistics, VarianceOfLongRowsSurvivesAnOffsetAndAnOutlyingFirstElement) 
     EXPECT_TRUE(matches(variance, reduceRows(host, 1, varianceOf), 1e-6));
 }
 
+TEST_P(Statistics, LargeIntegersAreNotRoundedBeforeTheyAreCentred) {
+    const af::array steps = af::range(af::dim4(10), 0, s32);
+    const af::array times = steps + 1'700'000'000;
+    EXPECT_EQ(af::var(times, AF_VARIANCE_POPULATION, 0).scalar<float>(), 8.25F);
+    EXPECT_EQ(af::cov(times, steps, AF_VARIANCE_POPULATION).scalar<float>(), 8.25F);
+    EXPECT_NEAR(af::corrcoef<double>(times, steps), 1, 1e-12);
+    EXPECT_NEAR(af::corrcoef<double>(steps * 1e20F, steps.as(f32)), 1, 1e-6);
+}
+
 TEST_P(Statistics, ComplexVarianceMeasuresDistance) {
     EXPECT_TRUE(matches(af::var(upload(Complexes(2, {{0, 1}, {0, -1}})), AF_VARIANCE_DEFAULT, 0),
                         Complexes(1, {1})));

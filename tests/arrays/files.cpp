@@ -98,6 +98,14 @@ TEST_P(Files, SavingKeepsTheModeAndFollowsLinks) {
     EXPECT_TRUE(holds(af::readArray(path(), "new"), {4}));
 }
 
+TEST_P(Files, SavingThroughADanglingLinkMakesItsTarget) {
+    const std::string link = folder_ + "/link";
+    ASSERT_EQ(symlink(path(), link.c_str()), 0);
+    af::saveArray("new", arrayOf({4}), link.c_str());
+    unlink(link.c_str());
+    EXPECT_TRUE(holds(af::readArray(path(), "new"), {4}));
+}
+
 TEST_P(Files, ASaveThatRunsOutOfRoomLeavesTheOldFile) {
     store(sampleFile());
     const af::array large = upload(counting(4096));

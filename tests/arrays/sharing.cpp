@@ -34,6 +34,55 @@ TEST_P(Sharing, AssignmentCopiesOnlyWhatIsShared) {
     EXPECT_TRUE(holds(lazy, {16, 32, 48}));
 }
 
+TEST_P(Sharing, SmallReadersMoveOutInsteadOfALargeTarget) {
+    const Reals start = counting({600, 200});
+    af::array m = upload(start);
+    const void* const buffer = af::getRawPtr(m);
+    m.col(1) = m.col(0) * 2 + m.col(2);
+    m.col(3) += af::abs(m.col(0));
+    const af::array view = m.col(4);
+    const af::array total = af::sum(m.col(4));
+    const af::array picked = m(arrayOf({2400, 2401}, s32));
+    m.col(4) = 0;
+    m.col(5).row(0) = -1;
+    EXPECT_EQ(af::getRawPtr(m), buffer);
+
+    EXPECT_TRUE(matches(view, tabulate(600, [](const Point& p) { return 2400 + p[0]; })));
+    EXPECT_TRUE(holds(total, {600 * 2400 + 600 * 599 / 2.0}));
+    EXPECT_TRUE(holds(picked, {2400, 2401}));
+    Reals expected = start;
+    for (dim_t row = 0; row < 600; ++row) {
+        expected[{row, 1}] = start[{row, 0}] * 2 + start[{row, 2}];
+        expected[{row, 3}] += start[{row, 0}];
+        expected[{row, 4}] = 0;
+    }
+    expected[{0, 5}] = -1;
+    EXPECT_TRUE(matches(m, expected));
+}
+
+TEST_P(Sharing, SmallSelectionsDoNotKeepALargeParentAlive) {
+    const auto bytesInUse = [] {
+        size_t bytes = 0;
+        af::deviceMemInfo(nullptr, nullptr, &bytes, nullptr);
+        return bytes;
+    };
+    const size_t before = bytesInUse();
+    af::array parent = upload(counting({500, 500}));
+    const af::array kept[] = {parent(arrayOf({7}, s32)), parent(seq(0, 2, 2)), af::diag(parent)};
+    const size_t parentBytes = parent.bytes();
+    parent = af::array();
+    EXPECT_LT(bytesInUse() - before, parentBytes);
+    EXPECT_TRUE(holds(kept[0], {7}));
+    EXPECT_TRUE(holds(kept[1], {0, 2}));
+}
+
+TEST_P(Sharing, OneIndexPicksAFewElementsOfABlock) {
+    const af::array block = upload(counting({20, 20}))(seq(1, 10), seq(2, 11));
+    EXPECT_TRUE(holds(block(23), {84}));
+    EXPECT_TRUE(holds(block(seq(99, 9, -45)), {230, 145, 50}));
+    EXPECT_TRUE(holds(block(arrayOf({10, 100}, s32)), {61, 230}));
+}
+
 TEST_P(Sharing, ForcedWritesReachCopiesAndViewsButNoLazyArray) {
     af::array a = arrayOf({1, 2, 3, 4});
     const af::array copy = a;

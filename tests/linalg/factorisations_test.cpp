@@ -224,6 +224,22 @@ TEST_P(Factorisations, RankCountsIndependentColumns) {
     EXPECT_EQ(af::rank(upload(flat, c32)), 4U);
 }
 
+TEST_P(Factorisations, DependentColumnsGiveTheShortestSolution) {
+    const af::array ones = af::constant(1, 3, 2);
+    EXPECT_TRUE(matches(af::solve(ones, upload(Reals(3, {1, 2, 3}))), Reals(2, {1, 1}), 1e-5));
+    EXPECT_TRUE(matches(af::solve(ones.T(), upload(Reals(2, {2, 4}))), Reals(3, {1, 1, 1}), 1e-5));
+    // A small column is not a dependent one.
+    const af::array scaled = upload(Reals({3, 2}, {1, 0, 0, 0, 1e-12, 0}));
+    EXPECT_TRUE(
+        matches(af::solve(scaled, upload(Reals(3, {1, 2e-12, 0}))), Reals(2, {1, 2}), 1e-5));
+}
+
+TEST_P(Factorisations, EmptyMatricesKeepTheShapeRules) {
+    const af::array none(af::dim4(3, 0, 1));
+    EXPECT_EQ(af::solve(af::identity(3, 3), none).dims(), af::dim4(3, 0, 1));
+    EXPECT_EQ(af::pinverse(none).dims(), af::dim4(0, 3));
+}
+
 TEST_P(Factorisations, SingularAndNanInputShowInTheResult) {
     const af::array singular = upload(Reals({2, 2}, {1, 2, 2, 4}));
     const af::array withNan = upload(Reals({2, 2}, {NAN, NAN, 2, 4}));

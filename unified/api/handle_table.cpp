@@ -133,17 +133,28 @@ void recycle(Slot* slot) {
                 "an array");
 }
 
-Slot* lockSlot(af_array handle, std::string_view name) {
+uint32_t generationOf(af_array handle) {
+    return (reinterpret_cast<uint64_t>(handle) >> fieldBits) & fieldMask;
+}
+
+/// Null for a handle that this library did not make.
+Slot* slotOf(af_array handle) {
     const auto bits = reinterpret_cast<uint64_t>(handle);
     const uint32_t number = bits & fieldMask;
-    const uint32_t generation = (bits >> fieldBits) & fieldMask;
     Slot* block = blocks[number / slotsPerBlock].load(std::memory_order_acquire);
-    if (bits >> (2 * fieldBits) != tag || block == nullptr || generation % 2 == 0) {
+    if (bits >> (2 * fieldBits) != tag || block == nullptr || generationOf(handle) % 2 == 0) {
+        return nullptr;
+    }
+    return &block[number % slotsPerBlock];
+}
+
+Slot* lockSlot(af_array handle, std::string_view name) {
+    Slot* slot = slotOf(handle);
+    if (slot == nullptr) {
         refuse(handle, name, false);
     }
-    Slot* slot = &block[number % slotsPerBlock];
     slot->lock.lock();
-    if (slot->generation != generation) {
+    if (slot->generation != generationOf(handle)) {
         slot->lock.unlock();
         refuse(handle, name, true);
     }
@@ -170,6 +181,15 @@ void releaseHandle(af_array handle, std::string_view name) {
     // Outside the lock, since freeing a buffer may call a user's memory manager.
     slot->reference = {};
     recycle(slot);
+}
+
+void ifLive(af_array handle, const std::function<void(Reference&)>& use) {
+    if (Slot* slot = slotOf(handle)) {
+        const std::lock_guard lock(slot->lock);
+        if (slot->generation == generationOf(handle)) {
+            use(slot->reference);
+        }
+    }
 }
 
 OpenHandle::OpenHandle(af_array handle, std::string_view name)

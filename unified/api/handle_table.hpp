@@ -4,6 +4,7 @@
 
 #include <af/defines.h>
 
+#include <functional>
 #include <string_view>
 
 #include "api/reference.hpp"
@@ -14,6 +15,10 @@ af_array createHandle(Reference reference);
 
 /// Works on any thread at any time, also while threads and the process exit.
 void releaseHandle(af_array handle, std::string_view name);
+
+/// For a handle that is null or was once made here: if it is still live, calls `use`, which must be
+/// brief and not throw.
+void ifLive(af_array handle, const std::function<void(Reference&)>& use);
 
 struct Slot;
 

@@ -7,6 +7,7 @@
 
 #include "api/handle_table.hpp"
 #include "api/handles.hpp"
+#include "api/small_readers.hpp"
 #include "ops/data.hpp"
 #include "ops/indexing.hpp"
 #include "runtime/selection.hpp"
@@ -125,10 +126,12 @@ void read(af_array* out, af_array in, Indices indices, Masks masks) {
     }
     const Dims shape = indexedShape(array.dims(), indices);
     const ops::Selection selection = selectionToRead(shape, indices, masks);
-    if (shape != array.dims()) {
-        array = ops::reshape(ops::evaluate(array), shape);
-    }
-    giveSharing(out, in, ops::readSelection(array, selection), true);
+    const bool isLinear = shape != array.dims();
+    giveSharing(out, in,
+                isLinear ? ops::readInDenseOrder(array, selection[0])
+                         : ops::readSelection(array, selection),
+                true);
+    noteIndexed(*out);
 }
 
 /// A checked assignment, which can then be carried out on the target or on a copy of its handle.
@@ -210,17 +213,6 @@ void assign(af_array* out, af_array lhs, Indices indices, af_array rhs) {
     }
 }
 
-/// In `a.col(0) = a.col(1)` the right side is all that shares the buffer. Moving that part out
-/// costs less than moving the target.
-void separate(af_array part, af_array target) {
-    const Reference source = *OpenHandle(part, "rhs");
-    constexpr long bothHandlesAndThisCopy = 3;
-    if (part != target && source.isPart() && source.sharers() == bothHandlesAndThisCopy &&
-        OpenHandle(target, "lhs")->sharesCellWith(source)) {
-        detach(part, ops::copy(source.array()));
-    }
-}
-
 bool fillWhereMasked(af_array target, Indices indices, af_array values) {
     if (describe(values, "rhs").dims.elements() != 1) {
         return false;
@@ -253,7 +245,7 @@ af_err assignIndexed(af_array target, int count, const af_index_t* indices, af_a
         const Indices all = indicesFrom(count, indices);
         const runtime::DeviceScope scope(deviceOf(target));
         if (!fillWhereMasked(target, all, values)) {
-            separate(values, target);
+            releaseSmallReaders(target, values);
             Assignment(target, all, values, Masks::allowed, spread)
                 .run(target, Copies::keepOldValues);
         }

@@ -20,10 +20,29 @@ af::array swapWithLast(const af::array& in, int dim) {
 Selection::Selection(af::array& root, Indices indices, bool linear)
     : root_(&root), indices_(std::move(indices)), linear_(linear) {}
 
-Selection::Selection(const Selection& outer, Indices indices)
-    : root_(outer.root_),
-      outer_(std::make_shared<Selection>(outer)),
-      indices_(std::move(indices)) {}
+Selection::Selection(const Selection& outer, Indices indices) : Selection(outer) {
+    if (!outer.leavesRoomFor(indices)) {
+        outer_ = std::make_shared<Selection>(outer);
+        indices_ = std::move(indices);
+        linear_ = false;
+        return;
+    }
+    // One selection, as in a.col(0).row(i), is written without copying the outer part.
+    for (int dim = 0; dim < AF_MAX_DIMS; ++dim) {
+        if (!indices[dim].isspan()) {
+            indices_[dim] = indices[dim];
+        }
+    }
+}
+
+bool Selection::leavesRoomFor(const Indices& inner) const {
+    for (int dim = 0; dim < AF_MAX_DIMS; ++dim) {
+        if (!inner[dim].isspan() && !indices_[dim].isspan()) {
+            return false;
+        }
+    }
+    return !linear_ && loopDim() < 0;
+}
 
 std::array<af_index_t, AF_MAX_DIMS> Selection::rawIndices() const {
     return {indices_[0].get(), indices_[1].get(), indices_[2].get(), indices_[3].get()};

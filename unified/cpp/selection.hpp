@@ -34,6 +34,8 @@ class Selection {
     template <typename Change>
     void modify(Change change) const;
 
+    // Whether `inner` narrows only dimensions that this leaves whole.
+    bool leavesRoomFor(const Indices& inner) const;
     std::array<af_index_t, AF_MAX_DIMS> rawIndices() const;
     int indexCount() const { return linear_ ? 1 : AF_MAX_DIMS; }
     // The dimension that gfor's variable indexes, or -1.

@@ -95,7 +95,7 @@ Descriptor createDraft(const std::string& target, std::string& draft) {
 
 /// Writes beside the file and then takes its name. A link keeps pointing to the new one.
 void replaceWith(const std::string& path, const Record& record, std::string_view data) {
-    const std::string target = system::realPath(path);
+    const std::string target = system::endOfLinks(path);
     std::optional<mode_t> mode;
     if (system::exists(target)) {
         mode = statusOfRegular(openFile(path, O_WRONLY), path).st_mode & ACCESSPERMS;

@@ -167,7 +167,9 @@ Array diagonalOf(const Array& matrices, int64_t offset) {
     }
     Strides strides = dims.denseStrides();
     strides[0] = dims[0] + 1;
-    return view(matrices, result, graph::Layout::strided(result, strides, row + column * dims[0]));
+    const auto layout = graph::Layout::strided(result, strides, row + column * dims[0]);
+    Array diagonal = view(matrices, result, layout);
+    return matrices.isStored() ? storedIfSmall(diagonal, matrices) : diagonal;
 }
 
 Array lowerTriangle(const Array& matrices, bool unitDiagonal) {

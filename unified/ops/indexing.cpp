@@ -9,6 +9,8 @@
 namespace anyfire::ops {
 namespace {
 
+constexpr int64_t smallShare = 16;
+
 [[noreturn]] void refuse(af_err code, const af_seq& sequence, std::string_view wanted) {
     badArgument(code, "indices",
                 text("the sequence {} to {} by {}", sequence.begin, sequence.end, sequence.step),
@@ -134,7 +136,8 @@ Array readSelection(const Array& array, const Selection& selection) {
         const Ranges ranges = rangesOf(selection);
         const bool isPlain =
             ranges[0].step == 1 && ranges[1].step > 0 && ranges[2].step > 0 && ranges[3].step > 0;
-        return isPlain ? storedSlice(array, ranges) : slice(evaluate(array), ranges);
+        return isPlain ? storedSlice(array, ranges)
+                       : storedIfSmall(slice(evaluate(array), ranges), array);
     }
     Picks picks;
     for (int dim = 0; dim < maxDims; ++dim) {
@@ -145,7 +148,48 @@ Array readSelection(const Array& array, const Selection& selection) {
             picks[dim] = {{}, selector.range.begin, selector.range.step};
         }
     }
-    return gather(array, dims, picks);
+    return storedIfSmall(gather(array, dims, picks), array);
+}
+
+Array readInDenseOrder(const Array& array, const Selector& selector) {
+    const Dims line(array.elements());
+    Selection selection = selectAll(line);
+    selection[0] = selector;
+    const Dims dims = dimsOf(selection);
+    const bool isFew = dims.elements() > 0 && dims.elements() <= array.elements() / smallShare;
+    if (evaluate(array).storage().isDense(array.dims()) || !isFew) {
+        return readSelection(reshape(array, line), selection);
+    }
+
+    // No strides run over a block of a matrix in dense order, so each number becomes coordinates.
+    const Type type = indexType(array.elements());
+    const auto number = [&](int64_t value) { return integerConstant(value, Dims(1), type); };
+    Array rest = selector.positions
+                     ? cast(reflectIndex(flat(selector.positions), array.elements()), type)
+                     : number(selector.range.begin) +
+                           number(selector.range.step) * cast(position(dims), type);
+    Picks picks;
+    for (int dim = 0; dim < maxDims; ++dim) {
+        picks[dim].index = rest % number(array.dims(dim));
+        rest = rest / number(array.dims(dim));
+    }
+    return evaluate(gather(array, dims, picks));
+}
+
+bool isCostlyToCopy(const Array& array) {
+    constexpr int64_t fewBytes = 256 << 10;
+    return array.node()->bytes() > fewBytes;
+}
+
+bool isSmallBeside(const Array& part, const Array& whole) {
+    return isCostlyToCopy(whole) && part.node()->bytes() <= whole.node()->bytes() / smallShare;
+}
+
+Array storedIfSmall(Array part, const Array& whole) {
+    if (!part.node()->isTraced && isSmallBeside(part, whole)) {
+        evaluate(part);
+    }
+    return part;
 }
 
 Array fitValues(const Array& values, const Dims& dims, Type type, bool converts, bool spread) {

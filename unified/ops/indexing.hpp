@@ -40,6 +40,15 @@ Array reflectIndex(const Array& index, int64_t extent);
 
 /// Stores the array. Ranges that run forwards, densely along dim 0, give a view of its buffer.
 Array readSelection(const Array& array, const Selection& selection);
+/// The same for one index that runs over all the elements; it gives a column.
+Array readInDenseOrder(const Array& array, const Selector& selector);
+
+/// Whether copying it takes well over a launch's time.
+bool isCostlyToCopy(const Array& array);
+/// Whether `whole` is costly to copy, and `part` far less so.
+bool isSmallBeside(const Array& part, const Array& whole);
+/// Stores a small part at once, since a lazy one would keep all of `whole` alive.
+Array storedIfSmall(Array part, const Array& whole);
 
 /// `values` as the right side of an assignment to `dims` elements of `type`; it fails unless they
 /// fit. With `spread` they may be any shape that broadcasts. Only `converts` allows another type.

@@ -12,7 +12,18 @@ Array addAt(const Array& base, const Dims& dims, const Picks& picks, const Array
         return makeComplex(addAt(real(base), dims, picks, real(values), valid),
                            addAt(imag(base), dims, picks, imag(values), valid));
     }
-    const Array totals = copy(cast(base, computeType(base.type())));
+    // Any number of the terms may meet in one total, and a long f32 total drops them.
+    constexpr int64_t fewTerms = 4096;
+    int64_t mostPerTotal = 1;
+    for (int dim = 0; dim < maxDims; ++dim) {
+        const bool spreads = !picks[dim].index && picks[dim].step != 0;
+        mostPerTotal *= spreads ? 1 : dims[dim];
+    }
+    Type type = computeType(base.type());
+    if (type == f32 && mostPerTotal > fewTerms && base.device().hasF64()) {
+        type = f64;
+    }
+    const Array totals = copy(cast(base, type));
     scatter(totals, dims, picks, cast(values, totals.type()), valid, AFP_SUM);
     return cast(totals, base.type());
 }

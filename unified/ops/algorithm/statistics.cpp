@@ -11,6 +11,14 @@ namespace {
 
 Array widened(const Array& array) { return cast(array, computeType(statisticType(array.type()))); }
 
+/// In f64 where the device has it: f32 would round 32-bit integers, and overflow on squares.
+Array precise(const Array& array) {
+    const bool widens = !isComplex(array.type()) && array.device().hasF64();
+    return widens ? cast(array, f64) : widened(array);
+}
+
+bool isRoundedByF32(Type type) { return type == s32 || type == u32; }
+
 /// How much each element of an array counts towards its row.
 class Weighting {
   public:
@@ -54,8 +62,7 @@ void requireMatchingSamples(const Array& x, const Array& y) {
     requireOrdered("x", x);
 }
 
-Array deviations(const Array& array) {
-    const Array values = widened(array);
+Array deviations(const Array& values) {
     return values - Weighting(values, DimSpan::all(), {}).meanOf(values);
 }
 
@@ -99,23 +106,26 @@ Array mean(const Array& array, DimSpan along, const Array& weights) {
 
 Moments moments(const Array& array, DimSpan along, af_var_bias bias, const Array& weights) {
     const double correction = correctionFor(bias);
-    const Array values = widened(array);
     const Array centre = mean(array, along, weights);
+    const auto around = [&](const Array& guess, const Array& values) -> Moments {
+        const Weighting weighting(values, along, weights);
+        return {centre, cast(varianceAround(guess, values, weighting, correction), centre.type())};
+    };
 
     // Rows that stay in the cache or in registers can be read twice for nothing. Others are read
     // once: in f64 any element is a good enough centre for f32, and none needs a pass to find.
     constexpr int64_t longestCachedRow = 16384;
-    const int64_t length = rowLength(array.dims(), along);
+    constexpr int64_t longestCachedStridedRow = 64;
     const bool isDenseRow = rowLength(array.dims(), {0, along.first}) == 1;
-    const bool isReadOnce = length > (isDenseRow ? longestCachedRow : 64) && !array.isEmpty();
-    if (isReadOnce && values.type() == f32 && !weights && array.device().hasF64()) {
-        const Array precise = cast(array, f64);
-        const Array first = cast(firstOfRows(array, along), f64);
-        const Weighting even(precise, along, {});
-        return {centre, cast(varianceAround(first, precise, even, correction), f32)};
+    const bool isLong =
+        rowLength(array.dims(), along) > (isDenseRow ? longestCachedRow : longestCachedStridedRow);
+    if (isLong && centre.type() == f32 && !weights && !array.isEmpty() && array.device().hasF64()) {
+        return around(precise(firstOfRows(array, along)), precise(array));
     }
-    const Weighting weighting(values, along, weights);
-    return {centre, cast(varianceAround(centre, values, weighting, correction), values.type())};
+    if (isRoundedByF32(array.type())) {
+        return around(precise(centre), precise(array));
+    }
+    return around(centre, widened(array));
 }
 
 Array standardDeviation(const Array& array, DimSpan along, af_var_bias bias) {
@@ -129,13 +139,15 @@ Array covariance(const Array& x, const Array& y, af_var_bias bias) {
     }
     requireMatchingSamples(x, y);
     const double count = static_cast<double>(x.dims(0)) - correctionFor(bias);
-    return cast(sum(deviations(x) * deviations(y), 0) / count, statisticType(x.type()));
+    const auto valuesOf = isRoundedByF32(x.type()) ? precise : widened;
+    return cast(sum(deviations(valuesOf(x)) * deviations(valuesOf(y)), 0) / count,
+                statisticType(x.type()));
 }
 
 Array correlation(const Array& x, const Array& y) {
     requireMatchingSamples(x, y);
-    const Array dx = deviations(x);
-    const Array dy = deviations(y);
+    const Array dx = deviations(precise(x));
+    const Array dy = deviations(precise(y));
     const DimSpan all = DimSpan::all();
     return sum(dx * dy, all) / (sqrt(sum(dx * dx, all)) * sqrt(sum(dy * dy, all)));
 }

@@ -1,6 +1,7 @@
 #include "ops/linalg/solvers.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <vector>
 
@@ -71,16 +72,37 @@ ThinQr thinQr(const Array& tall) {
     return {q, r};
 }
 
+bool holdsAnyTrue(const Array& flags) {
+    uint32_t found = 0;
+    download(reduce(AFP_MAX, cast(flags, u32), DimSpan::all()), &found);
+    return found != 0;
+}
+
+/// Rounding leaves about this share of a column that depends on the others.
+double roundingOf(Type type) { return 16 * (isDouble(type) ? DBL_EPSILON : FLT_EPSILON); }
+
+/// Whether a column lies in the span of those before it, whatever its scale.
+bool hasDependentColumn(const ThinQr& factors) {
+    const Array sizes = abs(factors.r);
+    const Array largest = reduce(AFP_MAX, upperTriangle(sizes, false), 0);
+    const Array own = reshape(diagonalOf(sizes), largest.dims());
+    return holdsAnyTrue(logicalAnd(own <= largest * roundingOf(sizes.type()), largest < INFINITY));
+}
+
 Array solveGeneral(const Array& a, const Array& b) {
     if (a.dims(0) == a.dims(1)) {
         return solveSquare(a, b);
     }
-    if (a.dims(0) > a.dims(1)) {
-        const ThinQr factors = thinQr(a);
+    const bool isTall = a.dims(0) > a.dims(1);
+    const ThinQr factors = thinQr(isTall ? a : transpose(a, true));
+    if (hasDependentColumn(factors)) {
+        const auto longerSide = static_cast<double>(std::max(a.dims(0), a.dims(1)));
+        return matmul(pseudoinverse(a, 2 * roundingOf(a.type()) / longerSide), b);
+    }
+    if (isTall) {
         return solveTriangular(factors.r, matmul(factors.q, b, {.left = AF_MAT_CTRANS}), {});
     }
     // With a = R' Q', the shortest solution lies in the span of Q.
-    const ThinQr factors = thinQr(transpose(a, true));
     return matmul(factors.q, solveTriangular(factors.r, b, {.transposition = AF_MAT_CTRANS}));
 }
 
@@ -164,18 +186,13 @@ Factor productOfDiagonal(const Array& matrix) {
     return {std::ldexp(product.real, exponent), std::ldexp(product.imag, exponent)};
 }
 
-bool holdsNaN(const Array& matrix) {
-    uint32_t found = 0;
-    download(reduce(AFP_MAX, cast(isNaN(matrix), u32), DimSpan::all()), &found);
-    return found != 0;
-}
-
 }  // namespace
 
 Array solve(const Array& a, const Array& b, af_mat_prop options) {
     requireSystem(a, b);
     if (a.isEmpty() || b.isEmpty()) {
-        return allocate(Dims(), a.type());
+        // The default array, 0x1, stands for no matrix at all.
+        return constant(0, b.dims().with(0, a.dims() == Dims() ? 0 : a.dims(1)), a.type());
     }
     if (options == AF_MAT_NONE) {
         return hereOrOnHost(&afp_math::lu, solveGeneral, a, b);
@@ -192,7 +209,7 @@ Array solveLu(const Array& factors, const Array& swaps, const Array& b) {
     requireOneMatrix("a", factors);
     requireOneMatrix("b", b);
     if (factors.isEmpty() || b.isEmpty()) {
-        return allocate(Dims(), factors.type());
+        return allocate(factors.isEmpty() ? Dims() : b.dims(), factors.type());
     }
     requireSystem(factors, b);
     requireSquare("a", factors);
@@ -229,7 +246,7 @@ Array pseudoinverse(const Array& matrices, double tolerance) {
         badArgument(AF_ERR_ARG, "tol", text("{}", tolerance), "0 or more");
     }
     if (matrices.isEmpty()) {
-        return matrices;
+        return transpose(matrices);
     }
     const double share = tolerance * std::max(matrices.dims(0), matrices.dims(1));
     const auto body = [&](const Array& input) {
@@ -259,7 +276,7 @@ Factor determinant(const Array& matrix) {
         isOdd ^= static_cast<size_t>(partners[row]) != row + 1;
     }
     const Factor product = productOfDiagonal(packed);
-    if (product.real == 0 && product.imag == 0 && holdsNaN(matrix)) {
+    if (product.real == 0 && product.imag == 0 && holdsAnyTrue(isNaN(matrix))) {
         return {NAN, isComplex(matrix.type()) ? NAN : 0};  // cuSOLVER takes NaN for a zero pivot
     }
     return isOdd ? Factor{0 - product.real, 0 - product.imag} : product;

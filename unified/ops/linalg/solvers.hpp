@@ -6,7 +6,7 @@
 namespace anyfire::ops {
 
 /// x, where a x = b, for each matrix of a batch: in the least-squares sense if `a` is tall, and the
-/// shortest such x if it is wide. `options` may mark `a` as triangular.
+/// shortest such x if it is wide or lacks full rank. `options` may mark `a` as triangular.
 Array solve(const Array& a, const Array& b, af_mat_prop options);
 
 /// The same from packedLu() with Pivots::swaps.

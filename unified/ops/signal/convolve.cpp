@@ -151,10 +151,13 @@ Array convolve(const Array& signal, const Array& filter, int rank,
                const ConvolutionOptions& options) {
     requireInRange("mode", options.mode, AF_CONV_DEFAULT, AF_CONV_EXPAND);
     requireInRange("domain", options.domain, AF_CONV_AUTO, AF_CONV_FREQ);
-    if (signal.isEmpty() || filter.isEmpty()) {
+    if (signal.dims().elements(0, rank) == 0 || filter.isEmpty()) {
         return signal;
     }
     const Geometry geometry = geometryOf(signal.dims(), filter.dims(), rank, options.mode);
+    if (signal.isEmpty()) {
+        return allocate(geometry.output, isComplex(filter.type()) ? filter.type() : signal.type());
+    }
     const Type part = sumType(signal, filter);
     const Array samples = inPrecision(signal, part);
     const Array taps = inPrecision(filter, part);

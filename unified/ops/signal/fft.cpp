@@ -117,7 +117,10 @@ Array resized(const Array& signal, const FftOptions& options) {
 
 Array complexTransform(const Array& signal, afp_fft_kind kind, const FftOptions& options) {
     if (signal.isEmpty()) {
-        return isFloating(signal.type()) ? cast(signal, complexType(signal.type())) : signal;
+        // Only a batch of no signals is resized: a signal of no samples has nothing to pad.
+        const Array none =
+            signal.dims().elements(0, options.rank) > 0 ? resized(signal, options) : signal;
+        return isFloating(none.type()) ? cast(none, complexType(none.type())) : none;
     }
     requireLibraryType("in", signal.type());
     const Array input = cast(resized(signal, options), complexType(signal.type()));
@@ -136,7 +139,8 @@ Array inverseFft(const Array& spectrum, const FftOptions& options) {
 
 Array fftFromReal(const Array& signal, const FftOptions& options) {
     if (signal.isEmpty()) {
-        return fft(signal, options);
+        const Array none = fft(signal, options);
+        return slice(none, 0, {0, std::min(none.dims(0), none.dims(0) / 2 + 1)});
     }
     if (signal.type() != f32 && signal.type() != f64) {
         badArgument(AF_ERR_TYPE, "in", nameOf(signal.type()), "f32 or f64");
@@ -151,7 +155,8 @@ Array fftFromReal(const Array& signal, const FftOptions& options) {
 
 Array fftToReal(const Array& spectrum, bool isOdd, const FftOptions& options) {
     if (spectrum.isEmpty()) {
-        return real(spectrum);
+        const int64_t rows = std::max<int64_t>(2 * (spectrum.dims(0) - 1) + (isOdd ? 1 : 0), 0);
+        return allocate(spectrum.dims().with(0, rows), real(spectrum).type());
     }
     if (!isComplex(spectrum.type())) {
         badArgument(AF_ERR_TYPE, "in", nameOf(spectrum.type()), "c32 or c64");

@@ -121,7 +121,7 @@ Array interpolate(const Array& samples, std::span<const SamplePositions> axes,
     const Dims dims = resultDims(samples, axes);
     requireMethod(method, axes.size());
     if (samples.isEmpty()) {
-        return allocate(Dims(0), samples.type());
+        return allocate(dims.elements() == 0 ? dims : Dims(0), samples.type());
     }
 
     std::vector<Stencil> stencils;

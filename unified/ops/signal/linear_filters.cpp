@@ -1,6 +1,8 @@
 #include "ops/signal/linear_filters.hpp"
 
 #include <algorithm>
+#include <complex>
+#include <vector>
 
 #include "ops/algorithm/rows.hpp"
 #include "ops/data.hpp"
@@ -13,6 +15,8 @@ namespace {
 
 /// Up to this many earlier outputs are carried from step to step, in one program.
 constexpr int64_t longestCarriedFeedback = 32;
+/// Each column is one thread's or lane's work, so a plain loop is faster for fewer than these.
+constexpr int64_t fewestCarriedColumns = 32;
 
 Array head(const Array& columns, int64_t length) {
     return slice(columns, 0, {0, std::min(length, columns.dims(0))});
@@ -36,17 +40,46 @@ Array feedBackByRecurrence(const Array& a, const Array& forward) {
     return recur(step, atRest, {forward}, 0).front();
 }
 
-/// The first `length` terms of the power series 1 / a, where `a` begins with 1. Each of Newton's
-/// steps doubles the terms that are known.
-Array impulseResponse(const Array& a, int64_t length) {
-    Array response = head(a, 1);
-    for (int64_t known = 1; known < length; known = response.dims(0)) {
-        const int64_t added = std::min(known, length - known);
-        const Array extended = pad(response, Dims(0, 0, 0, 0), Dims(added, 0, 0, 0));
-        const Array excess = slice(fir(a, extended), 0, {known, added});
-        response = join(0, response, -fir(response, excess));
+/// The same sums in the same order. Faster forms, through the impulse response, are not stable.
+template <class Number>
+Array feedBackOnHost(const Array& a, const Array& forward) {
+    std::vector<Number> weights(a.elements());
+    std::vector<Number> outputs(forward.elements());
+    download(a, weights.data());
+    download(forward, outputs.data());
+    const int64_t length = forward.dims(0);
+    const int64_t order = a.dims(0) - 1;
+    const bool isShared = a.elements() == a.dims(0);
+    for (int64_t column = 0; column < forward.elements() / length; ++column) {
+        const Number* weight = weights.data() + (isShared ? 0 : column * a.dims(0));
+        Number* output = outputs.data() + column * length;
+        for (int64_t step = 0; step < length; ++step) {
+            const Number settled = output[step];
+            const int64_t reach = std::min(order, length - 1 - step);
+            for (int64_t delay = 1; delay <= reach; ++delay) {
+                output[step + delay] -= weight[delay] * settled;
+            }
+        }
     }
-    return response;
+    return upload(outputs.data(), forward.dims(), forward.type());
+}
+
+Array feedBack(const Array& a, const Array& forward) {
+    const Dims dims = broadcastDims(a.dims().with(0, 1), forward.dims());
+    if (a.dims(0) - 1 <= longestCarriedFeedback &&
+        dims.elements(1, maxDims) >= fewestCarriedColumns) {
+        return feedBackByRecurrence(evaluate(a), evaluate(forward));
+    }
+    const Type type = computeType(forward.type());
+    const Array weights =
+        cast(a.elements() == a.dims(0) ? a : broadcast(a, dims.with(0, a.dims(0))), type);
+    const Array inputs = cast(broadcast(forward, dims), type);
+    switch (type) {
+        case f32: return cast(feedBackOnHost<float>(weights, inputs), forward.type());
+        case f64: return feedBackOnHost<double>(weights, inputs);
+        case c32: return feedBackOnHost<std::complex<float>>(weights, inputs);
+        default: return feedBackOnHost<std::complex<double>>(weights, inputs);
+    }
 }
 
 void requireCoefficientsFor(const Array& x, std::string_view name, const Array& coefficients) {
@@ -83,16 +116,9 @@ Array iir(const Array& b, const Array& a, const Array& x) {
         return x;
     }
     const Array leading = head(a, 1);
-    Array forward = fir(b, x) / leading;
-    const Array feedback = evaluate(head(a, x.dims(0)) / leading);
-    const int64_t order = feedback.dims(0) - 1;
-    if (order == 0) {
-        return forward;
-    }
-    if (order <= longestCarriedFeedback) {
-        return feedBackByRecurrence(feedback, evaluate(forward));
-    }
-    return fir(impulseResponse(feedback, x.dims(0)), forward);
+    const Array forward = fir(b, x) / leading;
+    const Array feedback = head(a, x.dims(0)) / leading;
+    return feedback.dims(0) == 1 ? forward : feedBack(feedback, forward);
 }
 
 }  // namespace anyfire::ops

@@ -1,5 +1,7 @@
 #include "ops/signal/windows.hpp"
 
+#include <algorithm>
+
 #include "ops/algorithm/reductions.hpp"
 #include "ops/algorithm/rows.hpp"
 #include "ops/data.hpp"
@@ -31,7 +33,9 @@ Dims checkedDims(int64_t d0, int64_t d1, int64_t d2, int64_t d3) {
 }
 
 /// The most windows that can cover one element.
-int64_t depthOf(const Slide& slide) { return (slide.window - 1) / slide.stride + 1; }
+int64_t depthOf(const Slide& slide, int64_t count) {
+    return std::min((slide.window - 1) / slide.stride + 1, count);
+}
 
 /// For an element, one of the windows that may cover it.
 struct Cover {
@@ -44,7 +48,8 @@ struct Cover {
 Cover coverOf(const Array& place, const Array& back, const Slide& slide, int64_t count) {
     const auto stride = static_cast<double>(slide.stride);
     const Array padded = place + static_cast<double>(slide.padding);
-    const Array window = padded / stride - back;
+    const Array window =
+        minOf(padded / stride, integerConstant(count - 1, Dims(1), place.type())) - back;
     const Array offset = padded - window * stride;
     return {window, offset, logicalAnd(isInRange(window, count), isInRange(offset, slide.window))};
 }
@@ -85,10 +90,10 @@ Array wrap(const Array& windows, int64_t rows, int64_t columns, const Slide& x, 
 
     // Each element gathers from the windows that cover it, so the sum has one order everywhere.
     const int64_t batch = dims.elements(2, maxDims);
-    const Dims terms = checkedDims(rows, columns, batch, depthOf(x) * depthOf(y));
+    const Dims terms = checkedDims(rows, columns, batch, depthOf(x, across) * depthOf(y, down));
     const Type type = indexType(all.elements() + rows + columns + 2 * (x.padding + y.padding));
     const auto places = [&](int dim) { return cast(placesAlong(dim, terms[dim]), type); };
-    const auto depth = static_cast<double>(depthOf(x));
+    const auto depth = static_cast<double>(depthOf(x, across));
     const Cover first = coverOf(places(0), places(3) % depth, x, across);
     const Cover second = coverOf(places(1), places(3) / depth, y, down);
 

@@ -98,7 +98,11 @@ Array sparseProduct(const SparseMatrix& sparse, af_mat_prop option, const Array&
     if (sparse.values.isEmpty() || right.isEmpty()) {
         return constant(0, dims, right.type());
     }
-    if (sparse.format == AF_STORAGE_CSR) {
+    // A library's transposed product keeps one running total for each column, in the values' type.
+    constexpr int64_t longestSingleTotal = int64_t{1} << 16;
+    const bool wouldDropTerms =
+        option != AF_MAT_NONE && !isDouble(right.type()) && sparse.dims[0] > longestSingleTotal;
+    if (sparse.format == AF_STORAGE_CSR && !wouldDropTerms) {
         const CsrParts parts{sparse.dims, sparse.values, sparse.rows, sparse.columns};
         if (Array product = libraryCsrProduct(parts, option, right)) {
             return product;

@@ -1,0 +1,90 @@
+#include "api/small_readers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "api/handle_table.hpp"
+#include "api/handles.hpp"
+#include "graph/walk.hpp"
+#include "ops/indexing.hpp"
+
+namespace anyfire::api {
+namespace {
+
+/// Any of these may have been released since.
+struct LatestParts {
+    std::array<af_array, 8> handles;
+    size_t next;
+};
+
+thread_local LatestParts latestParts{};
+
+/// Lazy operands of `values` that have handles of their own, and so outlive its evaluation.
+void storeHeldOperands(const ops::Array& values, const ops::Array& target) {
+    std::vector<ops::Array> held;
+    for (graph::NodePtr& node : graph::nodesUnder(values.node())) {
+        const ops::Array operand(std::move(node));
+        if (!operand.isStored() && operand.node()->holders > 0 &&
+            ops::isSmallBeside(operand, target) && ops::reads(operand, *target.storage().buffer)) {
+            held.push_back(operand);
+        }
+    }
+    ops::evaluate(held);
+}
+
+/// Gives the parts buffers of their own, if that leaves the target's handle alone in its cell.
+void separateParts(af_array target, af_array values) {
+    const Reference whole = *OpenHandle(target, "lhs");
+    std::vector<std::pair<af_array, Reference>> parts;
+    const auto consider = [&](af_array handle) {
+        const auto isSame = [&](const auto& part) { return part.first == handle; };
+        if (handle == target || std::any_of(parts.begin(), parts.end(), isSame)) {
+            return;
+        }
+        std::optional<Reference> part;
+        ifLive(handle, [&](const Reference& reference) { part = reference; });
+        // The right side costs no more to move than to write, whatever its size.
+        if (part && part->isPart() && part->sharesCellWith(whole) &&
+            (handle == values || ops::isSmallBeside(part->array(), whole.array()))) {
+            parts.emplace_back(handle, std::move(*part));
+        }
+    };
+    consider(values);
+    std::for_each(latestParts.handles.begin(), latestParts.handles.end(), consider);
+
+    // Each handle counts twice, since we hold a copy of its Reference.
+    if (whole.sharers() != 2 * static_cast<long>(parts.size() + 1)) {
+        return;
+    }
+    for (const auto& [handle, part] : parts) {
+        Reference own(ops::copy(part.array()));
+        ifLive(handle, [&](Reference& current) {
+            // Unless another thread has assigned to it meanwhile.
+            if (current.sharesCellWith(whole)) {
+                std::swap(current, own);
+            }
+        });
+    }
+}
+
+}  // namespace
+
+void noteIndexed(af_array part) {
+    latestParts.handles[latestParts.next++ % latestParts.handles.size()] = part;
+}
+
+void releaseSmallReaders(af_array target, af_array values) {
+    if (OpenHandle(target, "lhs")->otherReaders() > 0) {
+        const ops::Array whole = borrowInPlace(target, "lhs");
+        if (ops::isCostlyToCopy(whole)) {
+            storeHeldOperands(borrowInPlace(values, "rhs"), whole);
+            ops::evaluatePending();
+        }
+    }
+    if (isShared(target)) {
+        separateParts(target, values);
+    }
+}
+
+}  // namespace anyfire::api
