@@ -78,10 +78,12 @@ class Kernel final : public gpu::CheckedKernel {
         }
         const ContextScope scope(queue_.context);
         size_t count = 0;
-        for (size_t offset = 0, size = 0; describeParameter(function_, count, &offset, &size) == CUDA_SUCCESS; ++count) {
+        for (size_t offset = 0, size = 0;
+             describeParameter(function_, count, &offset, &size) == CUDA_SUCCESS; ++count) {
             if (count < arguments.size() && size != sizeOf(arguments[count])) {
-                throw support::Failure(AFP_FAILED, text("argument {} has {} bytes, but the kernel's parameter has {}",
-                                                        count, sizeOf(arguments[count]), size));
+                throw support::Failure(
+                    AFP_FAILED, text("argument {} has {} bytes, but the kernel's parameter has {}",
+                                     count, sizeOf(arguments[count]), size));
             }
         }
         gpu::requireArgumentCount(count, arguments.size());

@@ -176,14 +176,18 @@ afp_plugin makeTable(const Vendor& chosen) {
             .release_pinned = releasePinned,
             .native_handle = nativeHandle,
             .launch_source = launchSource,
-            .math = vendor.math, .hand_over = handOver, .synchronize_all = synchronizeAll, .retain_native = retainNative};
+            .math = vendor.math,
+            .hand_over = handOver,
+            .synchronize_all = synchronizeAll,
+            .retain_native = retainNative};
 }
 
 }  // namespace
 
 void requireArgumentCount(size_t wanted, size_t given) {
     if (given != wanted) {
-        throw support::Failure(AFP_FAILED, text("the kernel takes {} arguments, but got {}", wanted, given));
+        throw support::Failure(AFP_FAILED,
+                               text("the kernel takes {} arguments, but got {}", wanted, given));
     }
 }
 

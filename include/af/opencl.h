@@ -32,7 +32,8 @@ typedef enum {
 } afcl_platform;
 
 /* Those of the active device. They last as long as the process; with `retain`, the caller gets a
- * reference of its own to release. The queue is in order, and all of the device's work runs on it. */
+ * reference of its own to release. The queue is in order, and all of the device's work runs on it.
+ */
 AFAPI af_err afcl_get_context(cl_context* ctx, const bool retain);
 AFAPI af_err afcl_get_queue(cl_command_queue* queue, const bool retain);
 AFAPI af_err afcl_get_device_id(cl_device_id* id);

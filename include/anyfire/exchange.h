@@ -18,7 +18,8 @@ AFAPI af_err anyfire_copy_to(af_array* out, af_array in, const char* choice);
  * Element (i, j) of one is element [i, j] of the other. From here on, each sees the other's writes.
  *
  * On CUDA, `stream` is the consumer's, and waits for the work queued so far; null is the default
- * stream, and ANYFIRE_NO_STREAM makes nothing wait. Other backends ignore it, and finish the work. */
+ * stream, and ANYFIRE_NO_STREAM makes nothing wait. Other backends ignore it, and finish the work.
+ */
 AFAPI af_err anyfire_to_dlpack(struct DLManagedTensor** out, af_array in, void* stream);
 
 #define ANYFIRE_NO_STREAM ((void*)-1)

@@ -12,7 +12,8 @@ extern "C" {
 
 #define ANYFIRE_MAX_KERNEL_ARGUMENTS 128
 
-/* An array arrives as a pointer to its elements in dense column-major order; an empty one as null. */
+/* An array arrives as a pointer to its elements in dense column-major order; an empty one as null.
+ */
 enum {
     ANYFIRE_ARGUMENT_VALUE, /* `size` bytes at `value` */
     ANYFIRE_ARGUMENT_READ,  /* `array`, which the kernel must not change */
@@ -32,12 +33,12 @@ typedef struct anyfire_grid {
     unsigned group_size[3];
 } anyfire_grid;
 
-/* Queues the kernel `entry` on the active device, in order with all other work there. `source` is in
- * that device's language: CUDA C++ with an extern "C" entry, or OpenCL C 1.2. The CPU backend gives
- * AF_ERR_NOT_SUPPORTED.
+/* Queues the kernel `entry` on the active device, in order with all other work there. `source` is
+ * in that device's language: CUDA C++ with an extern "C" entry, or OpenCL C 1.2. The CPU backend
+ * gives AF_ERR_NOT_SUPPORTED.
  *
- * af_get_last_error holds only the start of a compiler's log. If `error` is not null it receives the
- * whole text, to be freed with af_free_host, or null on success. */
+ * af_get_last_error holds only the start of a compiler's log. If `error` is not null it receives
+ * the whole text, to be freed with af_free_host, or null on success. */
 AFAPI af_err anyfire_launch(const char* source, const char* entry, const anyfire_grid* grid,
                             const anyfire_argument* arguments, unsigned count, char** error);
 

@@ -89,8 +89,9 @@ class Kernel {
 
     void launch(const Grid& grid, std::initializer_list<anyfire_argument> arguments) const {
         char* error = nullptr;
-        const af_err code = anyfire_launch(source_.c_str(), entry_.c_str(), &grid, arguments.begin(),
-                                           static_cast<unsigned>(arguments.size()), &error);
+        const af_err code =
+            anyfire_launch(source_.c_str(), entry_.c_str(), &grid, arguments.begin(),
+                           static_cast<unsigned>(arguments.size()), &error);
         if (error != nullptr) {
             std::string words = error;
             af_free_host(error);

@@ -84,7 +84,8 @@ typedef struct afp_plugin {
     /* Memory is aligned to at least 64 bytes. Fails with AFP_OUT_OF_MEMORY. */
     afp_result (*allocate)(afp_device* device, size_t bytes, afp_memory* memory);
     afp_result (*release)(afp_device* device, afp_memory memory);
-    /* Offsets here are in bytes. Both host copies are done with the host memory when they return. */
+    /* Offsets here are in bytes. Both host copies are done with the host memory when they return.
+     */
     afp_result (*copy_to_device)(afp_device* device, afp_memory target, size_t offset,
                                  const void* source, size_t bytes);
     afp_result (*copy_to_host)(afp_device* device, void* target, afp_memory source, size_t offset,
@@ -95,16 +96,17 @@ typedef struct afp_plugin {
     afp_result (*synchronize)(afp_device* device);
 
     /* Keeps no pointer into `program`. The front prepares again for each new shape, so a program
-     * that differs only in extents, strides and origins should find its kernel without compiling. */
+     * that differs only in extents, strides and origins should find its kernel without compiling.
+     */
     afp_result (*prepare)(afp_device* device, const afp_program* program, afp_prepared** prepared);
     afp_result (*launch)(afp_prepared* prepared, const afp_arguments* arguments);
     void (*discard)(afp_prepared* prepared);
 
     /* ---- Optional: null where the plugin has none ---- */
 
-    /* Asked, before prepare(), about each program with afp_program.features set. A staged program is
-     * best declined when its shape makes it slower than its stages run one by one. The front splits a
-     * declined program, or runs it on the CPU plugin through host copies. */
+    /* Asked, before prepare(), about each program with afp_program.features set. A staged program
+     * is best declined when its shape makes it slower than its stages run one by one. The front
+     * splits a declined program, or runs it on the CPU plugin through host copies. */
     int32_t (*accepts)(afp_device* device, const afp_program* program);
     afp_result (*sort)(afp_device* device, const afp_sort* request);
 

@@ -45,7 +45,10 @@ EntryPoint describe(const char* name, af_err (*function)(Types...), const char* 
         return invoke(reinterpret_cast<af_err (*)(Types...)>(erased), arguments,
                       std::index_sequence_for<Types...>());
     };
-    return {name, {parameterOf<Types>(declarations)...}, reinterpret_cast<void (*)()>(function), caller};
+    return {name,
+            {parameterOf<Types>(declarations)...},
+            reinterpret_cast<void (*)()>(function),
+            caller};
 }
 
 }  // namespace

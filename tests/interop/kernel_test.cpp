@@ -48,9 +48,9 @@ std::string wordsOf(Body&& body) {
     return "no error";
 }
 
-#define SKIP_ON_CPU()                                      \
-    if (GetParam() == AF_BACKEND_CPU) {                    \
-        GTEST_SKIP() << "the CPU runs no kernel source";   \
+#define SKIP_ON_CPU()                                    \
+    if (GetParam() == AF_BACKEND_CPU) {                  \
+        GTEST_SKIP() << "the CPU runs no kernel source"; \
     }
 
 TEST_P(CustomKernels, RunOnLazyArraysAndViews) {
@@ -110,9 +110,12 @@ TEST_P(CustomKernels, RefuseArgumentsThatDoNotFit) {
     af::array y = counting(4);
     const Grid grid = Grid::covering(4);
     const Kernel axpy = kernelOf(axpySource, "axpy");
-    EXPECT_NE(wordsOf([&] { axpy(grid, writable(y), y); }).find("takes 4 arguments, but got 2"), std::string::npos);
-    EXPECT_NE(wordsOf([&] { axpy(grid, writable(y), y, 1.0, 4); }).find("argument 2"), std::string::npos);
-    EXPECT_NE(wordsOf([&] { kernelOf(axpySource, "absent")(grid); }).find("'absent'"), std::string::npos);
+    EXPECT_NE(wordsOf([&] { axpy(grid, writable(y), y); }).find("takes 4 arguments, but got 2"),
+              std::string::npos);
+    EXPECT_NE(wordsOf([&] { axpy(grid, writable(y), y, 1.0, 4); }).find("argument 2"),
+              std::string::npos);
+    EXPECT_NE(wordsOf([&] { kernelOf(axpySource, "absent")(grid); }).find("'absent'"),
+              std::string::npos);
     EXPECT_EQ(errorOf([&] { axpy(Grid(1, 0), writable(y), y, 1.0f, 4); }), AF_ERR_ARG);
     EXPECT_EQ(errorOf([&] { axpy(Grid(1, 1 << 16), writable(y), y, 1.0f, 4); }), AF_ERR_RUNTIME);
     EXPECT_EQ(valuesOf(y), (std::vector<float>{0, 1, 2, 3}));

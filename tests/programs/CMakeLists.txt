@@ -21,3 +21,20 @@ add_programs_test(cuda cuda ${cache})
 add_programs_test(cpu cpu ANYFIRE_NUM_THREADS=7)
 add_programs_test(cpu.avx2 cpu ANYFIRE_CPU_ISA=avx2 ANYFIRE_NUM_THREADS=1)
 add_programs_test(cpu.baseline cpu ANYFIRE_CPU_ISA=baseline ANYFIRE_NUM_THREADS=3)
+
+# Oclgrind simulates a GPU, and reports stray accesses and races. It is slow, so it gets a small case
+# of each schedule.
+find_library(OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+if(OCLGRIND_ICD)
+  set(simulated *.stencil_3x1001 *.guards_5x301 *.gathers_3x501 *.views_41x33x5 *.transposes_1001x7
+    *.transposes_5x999 *.histogram_few_bins *.compact_pairs *.reduce_f32_* *.scan_f32_1030x40_*
+    *.scan_f64_601x77_* *.scan_u32_7x2001_* *.softmax_* *.recurrence_* *.nearest_centre Sort.u8)
+  list(JOIN simulated : filter)
+  set(vendors ${CMAKE_CURRENT_BINARY_DIR}/oclgrind)
+  file(WRITE ${vendors}/oclgrind.icd "${OCLGRIND_ICD}\n")
+  add_test(NAME programs.oclgrind COMMAND programs_tests --gtest_filter=${filter} opencl)
+  set_tests_properties(programs.oclgrind PROPERTIES
+    ENVIRONMENT "${cache};OCL_ICD_VENDORS=${vendors};OCLGRIND_DATA_RACES=1;OCLGRIND_NUM_THREADS=1"
+    PASS_REGULAR_EXPRESSION "Oclgrind Simulator.*PASSED"
+    FAIL_REGULAR_EXPRESSION "FAILED;data race;Invalid (read|write);divergence")
+endif()

@@ -1,7 +1,9 @@
-/* A program is plain data: a loop nest, a typed SSA list evaluated at each of its points, and sinks.
+/* A program is plain data: a loop nest, a typed SSA list evaluated at each of its points, and
+ * sinks.
  *
  * Axis 0 is innermost. Axes [row_begin, row_end) form the row: reductions, scans and carried state
- * run along it, in order with the lowest axis fastest, and each point of the other axes has its own.
+ * run along it, in order with the lowest axis fastest, and each point of the other axes has its
+ * own.
  *
  * Types. Arithmetic happens in s32, u32, s64, u64, f32 and f64 only. Other types are just loaded,
  * stored, cast, selected and, where the op table says so, taken apart or put together. Nothing is
@@ -52,8 +54,8 @@ typedef enum afp_value_kind {
     AFP_SCALAR,
     /* The number that accesses[slot] gives, as s32 or s64. */
     AFP_COORDINATE,
-    /* The element at accesses[slot], plus operand 0 (s32 or s64) if present. Where operand 1 (b8) is
-     * present and false, no memory is read and the value is zero. */
+    /* The element at accesses[slot], plus operand 0 (s32 or s64) if present. Where operand 1 (b8)
+     * is present and false, no memory is read and the value is zero. */
     AFP_LOAD,
     /* Bits of Philox4x32-10, as u8, u16, u32 or u64. A call gives K = 16 / sizeof(type) values, low
      * bytes and low words first. With e the number from accesses[slot], this is value
@@ -63,8 +65,8 @@ typedef enum afp_value_kind {
     AFP_RANDOM,
     /* The op table's row `code` on the operands. */
     AFP_APPLY,
-    /* Operand 0 converted between real types. To b8 it is "not zero"; from b8 it is the byte, as s8.
-     * Integers wrap. Floats round to nearest; to an integer they truncate and saturate, and NaN
+    /* Operand 0 converted between real types. To b8 it is "not zero"; from b8 it is the byte, as
+     * s8. Integers wrap. Floats round to nearest; to an integer they truncate and saturate, and NaN
      * gives 0, except that types below 32 bits wrap the s32 result. f16 converts to and from f32
      * only, and from f64 through f32. */
     AFP_CAST,
@@ -106,7 +108,8 @@ typedef enum afp_sink_kind {
      * same along it, and is written once. Any other store writes each element once. */
     AFP_STORE,
     /* Writes the running `combiner` of `value` along the row at `access`. It starts afresh at each
-     * point where `flag` (b8, optional) is true. An exclusive scan leaves out the point's own value. */
+     * point where `flag` (b8, optional) is true. An exclusive scan leaves out the point's own
+     * value. */
     AFP_SCAN_INCLUSIVE,
     AFP_SCAN_EXCLUSIVE,
     /* Writes `value` wherever `flag` is true, in order and densely, from the access's origin, and

@@ -1,4 +1,5 @@
-/* How a plugin is opened, and how it says what it found. Strings are UTF-8, copied during the call. */
+/* How a plugin is opened, and how it says what it found. Strings are UTF-8, copied during the call.
+ */
 #ifndef ANYFIRE_PLUGIN_STATUS_H
 #define ANYFIRE_PLUGIN_STATUS_H
 
@@ -10,7 +11,8 @@ extern "C" {
 
 typedef enum afp_open_depth {
     /* Look at files only and run no vendor code. Report each driver that contact would start. With
-     * none reported no probe is needed, and the front goes straight to contact in its own process. */
+     * none reported no probe is needed, and the front goes straight to contact in its own process.
+     */
     AFP_OPEN_SURVEY,
     /* Start the drivers and list the devices. */
     AFP_OPEN_CONTACT,
@@ -38,7 +40,11 @@ typedef struct afp_finding {
     const char* const* fixes;
 } afp_finding;
 
-typedef enum afp_device_kind { AFP_DEVICE_CPU, AFP_DEVICE_GPU, AFP_DEVICE_ACCELERATOR } afp_device_kind;
+typedef enum afp_device_kind {
+    AFP_DEVICE_CPU,
+    AFP_DEVICE_GPU,
+    AFP_DEVICE_ACCELERATOR
+} afp_device_kind;
 
 typedef struct afp_device_info {
     const char* name;

@@ -17,7 +17,9 @@ cl_uint referencesTo(cl_context context) {
 
 TEST_P(OpenClHandles, BelongTogether) {
     cl_device_id device = nullptr;
-    ASSERT_EQ(clGetCommandQueueInfo(afcl::getQueue(), CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr), CL_SUCCESS);
+    ASSERT_EQ(clGetCommandQueueInfo(afcl::getQueue(), CL_QUEUE_DEVICE, sizeof(cl_device_id),
+                                    &device, nullptr),
+              CL_SUCCESS);
     EXPECT_EQ(device, afcl::getDeviceId());
     cl_device_type type = 0;
     clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
@@ -35,10 +37,13 @@ TEST_P(OpenClHandles, BelongTogether) {
 
 TEST_P(OpenClHandles, BuffersPassBothWaysInQueueOrder) {
     const af::array ours = af::range(af::dim4(100)) * 2;
-    cl_mem theirs = clCreateBuffer(afcl::getContext(), CL_MEM_READ_WRITE, ours.bytes(), nullptr, nullptr);
+    cl_mem theirs =
+        clCreateBuffer(afcl::getContext(), CL_MEM_READ_WRITE, ours.bytes(), nullptr, nullptr);
     void* memory = nullptr;
     ASSERT_EQ(af_get_device_ptr(&memory, ours.get()), AF_SUCCESS);
-    ASSERT_EQ(clEnqueueCopyBuffer(afcl::getQueue(), static_cast<cl_mem>(memory), theirs, 0, 0, 400, 0, nullptr, nullptr), CL_SUCCESS);
+    ASSERT_EQ(clEnqueueCopyBuffer(afcl::getQueue(), static_cast<cl_mem>(memory), theirs, 0, 0, 400,
+                                  0, nullptr, nullptr),
+              CL_SUCCESS);
     ours.unlock();
 
     EXPECT_EQ(errorOf([&] { afcl::array(10000, theirs, f32, true); }), AF_ERR_SIZE);

@@ -108,10 +108,12 @@ void importTensor(af_array* out, DLManagedTensor* managed) {
     const auto size = static_cast<int64_t>(sizeOf(type));
     // A cl_mem is a handle, to which nothing can be added.
     const bool isHandle = device.backend() == AF_BACKEND_OPENCL;
-    const uint64_t first = tensor.byte_offset + (isHandle ? 0 : reinterpret_cast<uintptr_t>(tensor.data));
+    const uint64_t first =
+        tensor.byte_offset + (isHandle ? 0 : reinterpret_cast<uintptr_t>(tensor.data));
     const size_t alignment = sizeOf(device.backend() == AF_BACKEND_CPU ? partType(type) : type);
     if (first % alignment != 0) {
-        badArgument(AF_ERR_ARG, "tensor", "misaligned data", text("a multiple of {} bytes", alignment));
+        badArgument(AF_ERR_ARG, "tensor", "misaligned data",
+                    text("a multiple of {} bytes", alignment));
     }
     const int64_t offset = isHandle ? static_cast<int64_t>(first / size) : -lowest;
     requireInRange("tensor's offset", offset, -lowest, maxElements * maxDims);

@@ -15,7 +15,8 @@ constexpr int64_t maxValueBytes = 1024;
 
 std::string nameAt(size_t index) { return text("arguments[{}]", index); }
 
-void checkArgument(const anyfire_argument& argument, const std::string& name, runtime::Device& device) {
+void checkArgument(const anyfire_argument& argument, const std::string& name,
+                   runtime::Device& device) {
     requireInRange(name + ".kind", argument.kind, ANYFIRE_ARGUMENT_VALUE, ANYFIRE_ARGUMENT_WRITE);
     if (argument.kind == ANYFIRE_ARGUMENT_VALUE) {
         requireNotNull(name + ".value", argument.value);
@@ -31,7 +32,8 @@ runtime::BufferPtr bufferToWrite(af_array handle, const std::string& name) {
     if (dims.elements() == 0) {
         return nullptr;
     }
-    if (const ops::Storage storage = api::writableStorage(handle); api::startsBufferDensely(storage, dims)) {
+    if (const ops::Storage storage = api::writableStorage(handle);
+        api::startsBufferDensely(storage, dims)) {
         return storage.buffer;
     }
     const ops::Array copy = ops::copy(api::borrow(handle, name));
@@ -53,9 +55,12 @@ std::vector<runtime::BufferPtr> buffersOf(std::span<const anyfire_argument> argu
             if (argument.kind != kind) {
                 continue;
             }
-            const size_t first = std::find_if(arguments.begin(), arguments.end(), [&](const auto& other) {
-                return other.kind == kind && other.array == argument.array;
-            }) - arguments.begin();
+            const size_t first =
+                std::find_if(arguments.begin(), arguments.end(),
+                             [&](const auto& other) {
+                                 return other.kind == kind && other.array == argument.array;
+                             }) -
+                arguments.begin();
             const auto find = kind == ANYFIRE_ARGUMENT_WRITE ? bufferToWrite : bufferToRead;
             buffers[index] = first < index ? buffers[first] : find(argument.array, nameAt(index));
         }
@@ -67,8 +72,8 @@ void launch(const char* source, const char* entry, const anyfire_grid& grid,
             std::span<const anyfire_argument> arguments) {
     runtime::Device& device = runtime::activeDevice();
     if (device.plugin().launch_source == nullptr) {
-        fail(AF_ERR_NOT_SUPPORTED,
-             text("the {} backend runs no kernel source; cuda and opencl do", device.plugin().name));
+        fail(AF_ERR_NOT_SUPPORTED, text("the {} backend runs no kernel source; cuda and opencl do",
+                                        device.plugin().name));
     }
     for (size_t index = 0; index < arguments.size(); ++index) {
         checkArgument(arguments[index], nameAt(index), device);

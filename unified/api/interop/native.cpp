@@ -28,7 +28,8 @@ runtime::Device& cudaDeviceWithOrdinal(int ordinal) {
     }
     // Devices are in CUDA's order with the unusable ones left out, so the first try nearly always
     // hits, and no other GPU is given a context.
-    for (int index = std::min(ordinal, static_cast<int>(status.devices.size()) - 1); index >= 0; --index) {
+    for (int index = std::min(ordinal, static_cast<int>(status.devices.size()) - 1); index >= 0;
+         --index) {
         runtime::Device& device = runtime::deviceOf(cuda, index);
         if (cudaOrdinalOf(device) == ordinal) {
             return device;
@@ -52,9 +53,9 @@ namespace {
 runtime::Device& activeDeviceOf(af_backend backend) {
     runtime::Device& device = runtime::activeDevice();
     if (device.backend() != backend) {
-        fail(AF_ERR_NOT_SUPPORTED,
-             text("the active backend is {}, not {}", runtime::requireBackend(device.backend()).name(),
-                  runtime::requireBackend(backend).name()));
+        fail(AF_ERR_NOT_SUPPORTED, text("the active backend is {}, not {}",
+                                        runtime::requireBackend(device.backend()).name(),
+                                        runtime::requireBackend(backend).name()));
     }
     return device;
 }
@@ -100,8 +101,8 @@ runtime::Device& openClDeviceWithContext(void* id, void* context) {
 /// As afcl_platform.
 int platformNumber(const std::string& name) {
     constexpr std::pair<const char*, int> numbers[] = {
-        {"amd", 0},    {"apple", 1}, {"gen ocl", 4}, {"intel", 2},
-        {"nvidia", 3}, {"portable computing language", 5}};
+        {"amd", 0},   {"apple", 1},  {"gen ocl", 4},
+        {"intel", 2}, {"nvidia", 3}, {"portable computing language", 5}};
     for (const auto& [part, number] : numbers) {
         if (system::contains(system::lowercase(name), part)) {
             return number;
@@ -121,7 +122,8 @@ AFAPI af_err afcu_get_stream(void** stream, int id) {
 }
 
 AFAPI af_err afcu_get_native_id(int* nativeid, int id) {
-    return guard(__func__, [&] { giveValue(nativeid, "nativeid", api::cudaOrdinalOf(cudaDeviceAt(id))); });
+    return guard(__func__,
+                 [&] { giveValue(nativeid, "nativeid", api::cudaOrdinalOf(cudaDeviceAt(id))); });
 }
 
 AFAPI af_err afcu_set_native_id(int nativeid) {
@@ -163,7 +165,8 @@ AFAPI af_err afcl_get_device_type(int* res) {
 }
 
 AFAPI af_err afcl_get_platform(int* res) {
-    return guard(__func__, [&] { giveValue(res, "res", platformNumber(activeOpenClInfo().platform)); });
+    return guard(__func__,
+                 [&] { giveValue(res, "res", platformNumber(activeOpenClInfo().platform)); });
 }
 
 AFAPI af_err afcl_set_device_id(void* id) {
@@ -174,7 +177,8 @@ AFAPI af_err afcl_add_device_context(void* dev, void* ctx, void* que) {
     return guard(__func__, [&] {
         runtime::Device& device = openClDeviceWithContext(dev, ctx);
         if (que != nullptr && que != nativeHandle(device, AFP_NATIVE_QUEUE)) {
-            fail(AF_ERR_NOT_SUPPORTED, "AnyFire cannot work on a queue of yours; use afcl_get_queue's");
+            fail(AF_ERR_NOT_SUPPORTED,
+                 "AnyFire cannot work on a queue of yours; use afcl_get_queue's");
         }
     });
 }

@@ -125,7 +125,8 @@ Array filterBySorting(const Array& ranks, const Dims& window, const Array& origi
 }  // namespace
 
 Array medianFilter(const Array& array, int64_t rows, int64_t columns, af_border_type edge) {
-    requireInRange("width", std::min(rows, columns), 1, INT32_MAX);
+    requireInRange("length", rows, 1, INT32_MAX);
+    requireInRange("width", columns, 1, INT32_MAX);
     requireInRange("edge", edge, AF_PAD_ZERO, AF_PAD_SYM);
     requireElements(AF_ERR_SIZE, "in", array);
     if (isComplex(array.type()) || array.type() == s64 || array.type() == u64) {
