@@ -93,7 +93,7 @@ TEST_F(Documentation, EachCauseHasARowAndEachRowACause) {
 TEST_F(Documentation, EachOfOurVariablesIsListed) {
     const std::string manual = page("backends.md");
     const Words names =
-        wordsBetween(allSources(), "\"ANYFIRE_", "ABCDEFGHIJKLMNOPQRSTUVWXYZ_", "\"");
+        wordsBetween(allSources(), "\"ANYFIRE_", "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789", "\"");
     ASSERT_TRUE(names.contains("BACKEND"));
     for (const std::string& name : names) {
         EXPECT_TRUE(system::contains(manual, "`ANYFIRE_" + name + "`")) << "ANYFIRE_" << name;
