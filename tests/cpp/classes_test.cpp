@@ -76,6 +76,7 @@ TEST_P(ArrayObjects, DefaultAndMovedFromAreEmpty) {
     source = std::move(alias);
     const af::array target = std::move(source);
     EXPECT_EQ(valuesOf(target), (Values{1, 2}));
+    // NOLINTNEXTLINE(bugprone-use-after-move): that state is what is tested
     for (const af::array& empty : {alias, af::array()}) {
         EXPECT_EQ(empty.dims(), af::dim4(0));
         EXPECT_EQ(empty.type(), f32);

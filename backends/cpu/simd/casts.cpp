@@ -23,7 +23,8 @@ HWY_INLINE To saturate(From value) {
     using Limits = std::numeric_limits<To>;
     // Both bounds are powers of two, or zero, and so exact in either float type.
     constexpr From lowest = static_cast<From>(Limits::min());
-    constexpr From tooHigh = static_cast<From>(Limits::max() / 2 + 1) * 2;
+    constexpr auto highestBit = Limits::max() / 2 + 1;
+    constexpr From tooHigh = static_cast<From>(highestBit) * 2;
     const From bounded = value < lowest ? lowest : value;
     const To converted = static_cast<To>(bounded < tooHigh ? bounded : 0);
     return value >= tooHigh ? Limits::max() : converted;

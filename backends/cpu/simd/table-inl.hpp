@@ -17,7 +17,7 @@ inline constexpr bool isFloat = std::is_floating_point_v<TFromV<V>>;
 template <class T>
 HWY_INLINE T integerQuotient(T a, T b) {
     const bool negates = std::is_signed_v<T> && b == T(-1);
-    const T divisor = (b == 0) | negates ? 1 : b;
+    const T divisor = ((b == 0) | negates) ? 1 : b;
     T quotient = 0;
     if constexpr (sizeof(T) == 4) {
         // Exact at this width, and it has a vector instruction.
