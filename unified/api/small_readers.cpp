@@ -58,11 +58,11 @@ void separateParts(af_array target, af_array values) {
         return;
     }
     for (const auto& [handle, part] : parts) {
-        Reference own(ops::copy(part.array()));
+        const Reference own(ops::copy(part.array()));
         ifLive(handle, [&](Reference& current) {
-            // Unless another thread has assigned to it meanwhile.
+            // Unless another thread has assigned to it meanwhile. `whole` keeps the old cell alive.
             if (current.sharesCellWith(whole)) {
-                std::swap(current, own);
+                current = own;
             }
         });
     }

@@ -40,11 +40,11 @@ struct Axes {
     }
 
     void split(const graph::Split& split) {
-        const auto lower = nest.extent.begin() + split.axis;
-        std::copy_backward(lower, nest.extent.begin() + nest.count,
-                           nest.extent.begin() + nest.count + 1);
-        lower[0] = split.lowExtent;
-        lower[1] /= split.lowExtent;
+        for (int axis = nest.count; axis > split.axis; --axis) {
+            nest.extent[axis] = nest.extent[axis - 1];
+        }
+        nest.extent[split.axis] = split.lowExtent;
+        nest.extent[split.axis + 1] /= split.lowExtent;
         ++nest.count;
         rowBegin += split.axis < rowBegin ? 1 : 0;
         rowEnd += split.axis < rowEnd ? 1 : 0;

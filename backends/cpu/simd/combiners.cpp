@@ -210,7 +210,8 @@ struct Combiner {
         if (HWY_LIKELY(lanes + width <= end)) {
             return lanes;
         }
-        std::fill(std::copy(lanes, end, spare), spare + width, T{});
+        const size_t present = std::min(static_cast<size_t>(end - lanes), width);
+        std::fill(std::copy_n(lanes, present, spare), spare + width, T{});
         return spare;
     }
 
