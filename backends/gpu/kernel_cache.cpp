@@ -57,11 +57,11 @@ std::unique_ptr<Kernel> KernelCache::build(const std::string& source, const char
     }
     const auto start = std::chrono::steady_clock::now();
     const std::string binary = device_.compile(source);
+    auto kernel = device_.load(binary, entry);
     const std::chrono::duration<double, std::milli> spent =
         std::chrono::steady_clock::now() - start;
     trace(Topic::Compile, "{}: compiled {} bytes of source in {:.1f} ms", entry, source.size(),
           spent.count());
-    auto kernel = device_.load(binary, entry);
     disk.store(key, binary);
     return kernel;
 }

@@ -54,6 +54,13 @@ Owned<cl_program> buildBinary(const Queue& queue, const std::string& binary) {
     return program;
 }
 
+/// PoCL makes a binary by packing a folder of its own cache, to which other processes may be
+/// writing, and aborts on loading what results. Since it has that cache, the source stands in.
+bool keepsSource(cl_device_id device) {
+    const auto platform = infoOf<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+    return textOf(platform, CL_PLATFORM_NAME) == "Portable Computing Language";
+}
+
 class Kernel final : public gpu::CheckedKernel {
   public:
     // A kernel keeps its program alive, and a queued launch its kernel.
@@ -155,12 +162,15 @@ class Kernel final : public gpu::CheckedKernel {
 
 std::string compilerIdentity(cl_device_id device) {
     const auto platform = infoOf<cl_platform_id>(device, CL_DEVICE_PLATFORM);
-    return text("{}, driver {}, for {}: {}", textOf(platform, CL_PLATFORM_VERSION),
+    return text("{}, driver {}, for {}: {}{}", textOf(platform, CL_PLATFORM_VERSION),
                 textOf(device, CL_DRIVER_VERSION), textOf(device, CL_DEVICE_NAME),
-                optionsFor(device));
+                optionsFor(device), keepsSource(device) ? ", kept as source" : "");
 }
 
 std::string compile(const Queue& queue, const std::string& source) {
+    if (keepsSource(queue.device)) {
+        return source;
+    }
     const Owned<cl_program> program = buildSource(queue, source);
     const cl_icd_dispatch& cl = api(queue.context);
     size_t size = 0;
@@ -175,7 +185,9 @@ std::string compile(const Queue& queue, const std::string& source) {
 
 std::unique_ptr<gpu::Kernel> loadKernel(const Queue& queue, const std::string& binary,
                                         const char* entry) {
-    return std::make_unique<Kernel>(queue, buildBinary(queue, binary).get(), entry);
+    const Owned<cl_program> program =
+        keepsSource(queue.device) ? buildSource(queue, binary) : buildBinary(queue, binary);
+    return std::make_unique<Kernel>(queue, program.get(), entry);
 }
 
 }  // namespace anyfire::opencl

@@ -9,7 +9,7 @@ namespace anyfire::opencl {
 /// Everything besides the source that decides what compile() gives.
 std::string compilerIdentity(cl_device_id device);
 
-/// A failure carries the compiler's whole log.
+/// A failure carries the compiler's whole log. With PoCL it is loadKernel() that compiles.
 std::string compile(const Queue& queue, const std::string& source);
 
 std::unique_ptr<gpu::Kernel> loadKernel(const Queue& queue, const std::string& binary,
