@@ -44,10 +44,7 @@ Array foldIntoRange(const Array& place, int64_t extent, af_border_type border) {
 bool interleavesFinely(const Dims& joined, int dim, Type type, size_t partCount) {
     constexpr size_t mostParts = 8;
     constexpr size_t cacheLine = 64;
-    int64_t period = 1;
-    for (int inner = 0; inner <= dim; ++inner) {
-        period *= joined[inner];
-    }
+    const int64_t period = joined.elements(0, dim + 1);
     return partCount <= mostParts && period * sizeOf(type) <= cacheLine &&
            period < joined.elements();
 }

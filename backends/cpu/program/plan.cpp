@@ -72,19 +72,18 @@ void splitRows(const afp_program& program, Plan& plan) {
     };
     constexpr int64_t enoughRows = 64;
     const afp_sink_kind sink = program.sinks[0].kind;
-    const bool scans = sink == AFP_SCAN_INCLUSIVE || sink == AFP_SCAN_EXCLUSIVE;
 
     const bool alongRow = schedule.tiling == Tiling::AlongRow;
     // Parts hand on whether a scan restarted in them only for a single row.
-    const bool splitsScan =
-        scans && !scansInSequence(program) && (alongRow || program.sinks[0].flag == AFP_NONE);
+    const bool splitsScan = scans(program) && !scansInSequence(program) &&
+                            (alongRow || program.sinks[0].flag == AFP_NONE);
 
     plan.partSteps = schedule.rowSteps;
     if (sink == AFP_COMPACT || (splitsScan && schedule.keptSteps < enoughRows)) {
         // Small enough to wait in L2 for the parts before it.
         constexpr int64_t partBytes = int64_t{128} * 1024;
         plan.partSteps = stepsFor(partBytes / static_cast<int64_t>(widestElement(program)));
-    } else if (!scans && schedule.keptSteps < enoughRows &&
+    } else if (!scans(program) && schedule.keptSteps < enoughRows &&
                (program.features & (AFP_FEATURE_STAGES | AFP_FEATURE_CARRY)) == 0) {
         // A part's result is a whole tile if the lanes are not along the row, so those are fewer.
         const int64_t tasks = alongRow ? 256 : 128;

@@ -22,11 +22,6 @@ bool hasKind(const afp_program& program, afp_value_kind kind) {
                        [kind](const afp_value& value) { return value.kind == kind; });
 }
 
-bool scans(const afp_program& program) {
-    const afp_sink_kind sink = program.sinks[0].kind;
-    return sink == AFP_SCAN_INCLUSIVE || sink == AFP_SCAN_EXCLUSIVE;
-}
-
 uint32_t findRowAxes(const afp_program& program) {
     if (program.sinks[0].kind == AFP_COMPACT) {
         return bit(program.axis_count) - 1;
@@ -289,6 +284,11 @@ int64_t pointsAlong(const afp_program& program, uint32_t axes) {
         points *= (axes & bit(axis)) != 0 ? program.extent[axis] : 1;
     }
     return points;
+}
+
+bool scans(const afp_program& program) {
+    const afp_sink_kind sink = program.sinks[0].kind;
+    return sink == AFP_SCAN_INCLUSIVE || sink == AFP_SCAN_EXCLUSIVE;
 }
 
 bool scansInSequence(const afp_program& program) {

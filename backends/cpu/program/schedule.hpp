@@ -75,6 +75,8 @@ int64_t pointsAlong(const afp_program& program, uint32_t axes);
 
 inline constexpr uint32_t allAxes = ~0U;
 
+bool scans(const afp_program& program);
+
 /// Whether it is a scan that must go point by point: a product of part of a row could overflow
 /// where the running one does not.
 bool scansInSequence(const afp_program& program);

@@ -104,6 +104,12 @@ Array reduceWhole(Reduction reduction, const Array& array) {
     return reduce(reduction, array, DimSpan::all());
 }
 
+bool holds(Reduction quantifier, const Array& condition) {
+    char answer = 0;
+    download(reduce(quantifier, condition, DimSpan::all()), &answer);
+    return answer != 0;
+}
+
 Array replaceNaN(const Array& array, double replacement) {
     if (!isFloating(array.type())) {
         return array;

@@ -31,6 +31,9 @@ Array reduceAlong(Reduction reduction, const Array& array, int64_t dim);
 /// As reduce(), except that an empty array has no min or max.
 Array reduceWhole(Reduction reduction, const Array& array);
 
+/// For anyTrue or allTrue over the whole array. Waits for the device.
+bool holds(Reduction quantifier, const Array& condition);
+
 /// A complex number is NaN if either part is.
 Array replaceNaN(const Array& array, double replacement);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "ops/algorithm/reductions.hpp"
 #include "ops/data.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/linalg/factorisations.hpp"
@@ -72,12 +73,6 @@ ThinQr thinQr(const Array& tall) {
     return {q, r};
 }
 
-bool holdsAnyTrue(const Array& flags) {
-    uint32_t found = 0;
-    download(reduce(AFP_MAX, cast(flags, u32), DimSpan::all()), &found);
-    return found != 0;
-}
-
 /// Rounding leaves about this share of a column that depends on the others.
 double roundingOf(Type type) { return 16 * (isDouble(type) ? DBL_EPSILON : FLT_EPSILON); }
 
@@ -86,7 +81,8 @@ bool hasDependentColumn(const ThinQr& factors) {
     const Array sizes = abs(factors.r);
     const Array largest = reduce(AFP_MAX, upperTriangle(sizes, false), 0);
     const Array own = reshape(diagonalOf(sizes), largest.dims());
-    return holdsAnyTrue(logicalAnd(own <= largest * roundingOf(sizes.type()), largest < INFINITY));
+    return holds(Reduction::anyTrue,
+                 logicalAnd(own <= largest * roundingOf(sizes.type()), largest < INFINITY));
 }
 
 Array solveGeneral(const Array& a, const Array& b) {
@@ -276,7 +272,7 @@ Factor determinant(const Array& matrix) {
         isOdd ^= static_cast<size_t>(partners[row]) != row + 1;
     }
     const Factor product = productOfDiagonal(packed);
-    if (product.real == 0 && product.imag == 0 && holdsAnyTrue(isNaN(matrix))) {
+    if (product.isZero() && holds(Reduction::anyTrue, isNaN(matrix))) {
         return {NAN, isComplex(matrix.type()) ? NAN : 0};  // cuSOLVER takes NaN for a zero pivot
     }
     return isOdd ? Factor{0 - product.real, 0 - product.imag} : product;

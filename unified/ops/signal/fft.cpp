@@ -154,14 +154,14 @@ Array fftFromReal(const Array& signal, const FftOptions& options) {
 }
 
 Array fftToReal(const Array& spectrum, bool isOdd, const FftOptions& options) {
+    const int64_t rows = std::max<int64_t>(2 * (spectrum.dims(0) - 1) + (isOdd ? 1 : 0), 0);
+    const Dims shape = spectrum.dims().with(0, rows);
     if (spectrum.isEmpty()) {
-        const int64_t rows = std::max<int64_t>(2 * (spectrum.dims(0) - 1) + (isOdd ? 1 : 0), 0);
-        return allocate(spectrum.dims().with(0, rows), real(spectrum).type());
+        return allocate(shape, real(spectrum).type());
     }
     if (!isComplex(spectrum.type())) {
         badArgument(AF_ERR_TYPE, "in", nameOf(spectrum.type()), "c32 or c64");
     }
-    const Dims shape = spectrum.dims().with(0, 2 * (spectrum.dims(0) - 1) + (isOdd ? 1 : 0));
     if (shape[0] == 0) {
         return allocate(shape, partType(spectrum.type()));
     }

@@ -27,25 +27,19 @@ Array toLines(const Array& offsets, int64_t valueCount) {
     return scan(AFP_SUM, tally(ends, valueCount), 0, true);
 }
 
-bool holdsEverywhere(const Array& condition) {
-    char holds = 0;
-    download(reduce(Reduction::allTrue, condition, DimSpan::all()), &holds);
-    return holds != 0;
-}
-
 void requireOffsets(std::string_view name, const Array& offsets, int64_t valueCount) {
     const Array place = position(offsets.dims());
     const Array ascends = select(place == 0, offsets == 0, offsets >= preceding(offsets, 0));
     const Array endsRight = logicalOr(place < static_cast<double>(offsets.elements() - 1),
                                       offsets == static_cast<double>(valueCount));
-    if (!holdsEverywhere(logicalAnd(ascends, endsRight))) {
+    if (!holds(Reduction::allTrue, logicalAnd(ascends, endsRight))) {
         badArgument(AF_ERR_ARG, name, "offsets out of order or range",
                     text("them to ascend from 0 to {}, the number of values", valueCount));
     }
 }
 
 void requireLines(std::string_view name, const Array& lines, int64_t lineCount) {
-    if (!holdsEverywhere(isInRange(lines, lineCount))) {
+    if (!holds(Reduction::allTrue, isInRange(lines, lineCount))) {
         badArgument(AF_ERR_ARG, name, "an index out of range", text("0 to {}", lineCount - 1));
     }
 }
