@@ -34,6 +34,12 @@ std::optional<std::string> variable(const char* name) {
     return value.empty() ? std::nullopt : std::optional(value);
 }
 
+bool isSwitchedOn(const char* name) {
+    const std::string value = lowercase(variable(name).value_or("0"));
+    return value == "true" || value == "yes" || value == "on" ||
+           parseInteger(value).value_or(0) != 0;
+}
+
 std::optional<std::string> pathVariable(const char* name) {
     const std::optional<std::string> value = variable(name);
     return value ? std::optional(cleanPath(*value)) : std::nullopt;

@@ -14,6 +14,9 @@ std::optional<std::string> rawVariable(const char* name);
 /// As it was meant: without surrounding space or quotes. An empty one counts as unset.
 std::optional<std::string> variable(const char* name);
 
+/// Set to true, yes or on, in any letter case, or to a number other than 0.
+bool isSwitchedOn(const char* name);
+
 /// With a leading ~ expanded, and no trailing slash.
 std::string cleanPath(std::string path);
 

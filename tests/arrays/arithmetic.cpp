@@ -113,7 +113,7 @@ TEST_P(Arithmetic, APowerIsTheSameForAStoredExponent) {
     Reals host = seeded(64, 1, -30, 30);
     std::ranges::copy(std::vector<double>{0, -0.0, INFINITY, -INFINITY, NAN}, host.values.begin());
     const af::array x = upload(host);
-    for (const double exponent : {-1.0, 0.5, 2.0, 3.0, 4.0, 2.5}) {
+    for (const double exponent : {-1.0, 0.5, 1.0, 2.0, 3.0, 4.0, 2.5}) {
         const Reals exponents = tabulate(64, [&](const Point&) { return exponent; });
         const Reals expected =
             tabulate(64, [&](const Point& p) { return std::pow(host[p], exponent); });

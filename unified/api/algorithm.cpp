@@ -3,9 +3,9 @@
 
 #include "api/handles.hpp"
 #include "ops/algorithm/differences.hpp"
-#include "ops/algorithm/rows.hpp"
 #include "ops/algorithm/sets.hpp"
 #include "ops/algorithm/sorting.hpp"
+#include "ops/checks.hpp"
 
 using namespace anyfire;
 using namespace anyfire::api;

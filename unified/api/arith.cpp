@@ -4,6 +4,7 @@
 #include "api/handles.hpp"
 #include "api/sparse.hpp"
 #include "ops/elementwise.hpp"
+#include "ops/sparse/storage.hpp"
 
 using namespace anyfire;
 using namespace anyfire::api;
@@ -90,9 +91,7 @@ af_err af_cast(af_array* out, af_array in, af_dtype type) {
                         "a complex type; take real(), imag() or abs() first");
         }
         if (input.isSparse) {
-            if (!isFloating(type) || type == f16) {
-                badArgument(AF_ERR_TYPE, "type", nameOf(type), "f32, f64, c32 or c64");
-            }
+            ops::requireSparseType(type);
             ops::SparseMatrix matrix = borrowSparse(in, "in");
             matrix.values = ops::evaluate(ops::cast(matrix.values, type));
             give(out, std::move(matrix));

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "api/handle_table.hpp"
-#include "api/handles.hpp"
+#include "api/writes.hpp"
 #include "ops/primitives/primitives.hpp"
 
 using namespace anyfire;
@@ -28,10 +28,7 @@ bool isVectorAlong(const Dims& dims, int dim) {
     return dims[dim] > 1 && dims.with(dim, 1) == Dims(1);
 }
 
-bool isVector(const Dims& dims) {
-    return isVectorAlong(dims, 0) || isVectorAlong(dims, 1) || isVectorAlong(dims, 2) ||
-           isVectorAlong(dims, 3);
-}
+bool isVector(const Dims& dims) { return dims.isLine() && dims.elements() > 1; }
 
 void writeBytes(const Array& target, const void* data, size_t bytes, af_source source) {
     const runtime::Device& device = target.device();
@@ -167,14 +164,7 @@ af_err af_eval_multiple(int num, af_array* arrays) {
             requireNotNull("arrays", arrays);
             lazy.push_back(borrowInPlace(arrays[index], "arrays"));
         }
-        // A program runs on one device.
-        for (auto first = lazy.begin(); first != lazy.end();) {
-            const runtime::Device* device = &first->device();
-            const auto last = std::find_if(
-                first, lazy.end(), [&](const Array& array) { return &array.device() != device; });
-            ops::evaluate(std::span<const Array>(&*first, last - first));
-            first = last;
-        }
+        ops::evaluate(lazy);
     });
 }
 

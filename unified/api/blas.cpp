@@ -3,9 +3,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "api/handles.hpp"
-#include "api/host_number.hpp"
 #include "api/sparse.hpp"
+#include "api/writes.hpp"
 #include "ops/linalg/products.hpp"
 
 using namespace anyfire;
@@ -16,7 +15,7 @@ using api::guard;
 namespace {
 
 template <class Part>
-ops::Factor factorAt(const void* value, Type type) {
+ops::HostNumber factorAt(const void* value, Type type) {
     Part parts[2] = {};
     std::memcpy(parts, value, sizeOf(type));
     return {parts[0], parts[1]};
@@ -33,7 +32,7 @@ double fromHalf(uint16_t bits) {
     return (bits & 0x8000) != 0 ? -size : size;
 }
 
-ops::Factor readFactor(std::string_view name, const void* value, Type type) {
+ops::HostNumber readFactor(std::string_view name, const void* value, Type type) {
     requireNotNull(name, value);
     if (type == f16) {
         uint16_t bits = 0;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "api/handles.hpp"
+#include "ops/checks.hpp"
 #include "ops/signal/convolution_layer.hpp"
 
 using namespace anyfire;
@@ -108,10 +109,7 @@ af_err af_convolve2_gradient_nn(af_array* out, af_array incoming_gradient, af_ar
                                         pairFrom("dilation", dilation_dims, dilations)};
         const ops::Array gradient = borrow(incoming_gradient, "incoming_gradient");
         const Dims output = borrow(convolved_output, "convolved_output").dims();
-        if (output != gradient.dims()) {
-            badArgument(AF_ERR_SIZE, "incoming_gradient", toString(gradient.dims()),
-                        toString(output));
-        }
+        ops::requireShape(AF_ERR_SIZE, "incoming_gradient", gradient, output);
         give(out,
              ops::layerGradient(gradient, borrow(original_signal, "original_signal"),
                                 borrow(original_filter, "original_filter"), spacing, grad_type));

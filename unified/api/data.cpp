@@ -5,7 +5,8 @@
 #include <cmath>
 #include <vector>
 
-#include "api/handles.hpp"
+#include "api/writes.hpp"
+#include "ops/checks.hpp"
 #include "ops/data.hpp"
 #include "ops/elementwise.hpp"
 
@@ -181,10 +182,7 @@ af_err af_reorder(af_array* out, af_array in, unsigned x, unsigned y, unsigned z
 }
 
 af_err af_flip(af_array* out, af_array in, unsigned dim) {
-    return guard(__func__, [&] {
-        requireInRange("dim", dim, 0, maxDims - 1);
-        give(out, ops::flip(borrow(in, "in"), static_cast<int>(dim)));
-    });
+    return guard(__func__, [&] { give(out, ops::flip(borrow(in, "in"), ops::checkedDim(dim))); });
 }
 
 af_err af_shift(af_array* out, af_array in, int x, int y, int z, int w) {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <utility>
 
-#include "api/guard.hpp"
+#include "api/handles.hpp"
 #include "loader/cache_directory.hpp"
 #include "loader/install.hpp"
 #include "runtime/decision.hpp"
@@ -76,10 +76,7 @@ af_err af_info() {
 af_err af_info_string(char** str, bool verbose) {
     return guard(__func__, [&] {
         requireNotNull("str", str);
-        *str = strdup(infoText(verbose).c_str());  // af_free_host takes malloc's memory.
-        if (!*str) {
-            throw std::bad_alloc();
-        }
+        *str = api::hostString(infoText(verbose));
     });
 }
 

@@ -2,7 +2,7 @@
 
 #include <af/signal.h>
 
-#include "api/handles.hpp"
+#include "api/writes.hpp"
 
 using namespace anyfire;
 using api::give;

@@ -1,9 +1,9 @@
 #include "api/guard.hpp"
 
 #include <cstdio>
-#include <cstdlib>
-#include <cstring>
 #include <new>
+
+#include "system/environment.hpp"
 
 namespace anyfire::api {
 namespace {
@@ -12,20 +12,13 @@ namespace {
 constexpr size_t capacity = 1024;
 thread_local char lastError[capacity];
 
-bool continuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
 af_err record(af_err code, const char* function, const char* message) {
     char whole[capacity + 1];
     std::snprintf(whole, sizeof(whole), "%s: %s", function, message);
-    size_t length = strnlen(whole, capacity - 1);
-    while (continuesCharacter(whole[length])) {
-        --length;
-    }
-    std::memcpy(lastError, whole, length);
-    lastError[length] = '\0';
+    const std::string_view kept = system::clip(whole, capacity - 1);
+    lastError[kept.copy(lastError, kept.size())] = '\0';
 
-    const char* print = std::getenv("AF_PRINT_ERRORS");
-    if (print != nullptr && *print != '\0' && *print != '0') {
+    if (system::isSwitchedOn("AF_PRINT_ERRORS")) {
         std::fprintf(stderr, "%s: %s\n", function, message);
     }
     return code;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "api/handle_table.hpp"
+#include "ops/host_number.hpp"
 #include "ops/primitives/primitives.hpp"
 #include "runtime/selection.hpp"
 
@@ -29,6 +30,8 @@ ops::Array onActiveDevice(ops::Array array, std::string_view name) {
     return ops::copyTo(active, array);
 }
 
+}  // namespace
+
 const Reference& requireDense(const Reference& reference, std::string_view name) {
     if (reference.sparse()) {
         badArgument(AF_ERR_ARG, name, "a sparse array", "a dense one");
@@ -40,15 +43,12 @@ ops::Array denseArray(af_array handle, std::string_view name) {
     return requireDense(*OpenHandle(handle, name), name).array();
 }
 
-/// The user can change an exposed buffer unseen, so only handles of its own cell may refer to it.
 ops::Array unexposed(ops::Array array) {
-    if (isExposed(array)) {
+    if (array.isExposed()) {
         return ops::copy(array);
     }
     return array;
 }
-
-}  // namespace
 
 Description describe(af_array handle, std::string_view name) {
     return OpenHandle(handle, name)->describe();
@@ -152,6 +152,18 @@ void giveSharing(af_array* out, af_array source, ops::Array array, bool isPart) 
     }
 }
 
+void giveNumber(double* real, double* imag, const ops::Array& single) {
+    requireNotNull("real", real);
+    if (isComplex(single.type())) {
+        requireNotNull("imag", imag);
+    }
+    const ops::HostNumber number = ops::fetchNumber(single);
+    *real = number.real;
+    if (imag != nullptr) {
+        *imag = number.imag;
+    }
+}
+
 char* hostString(std::string_view value) {
     auto* copy = static_cast<char*>(std::malloc(value.size() + 1));
     if (copy == nullptr) {
@@ -160,65 +172,5 @@ char* hostString(std::string_view value) {
     copy[value.copy(copy, value.size())] = '\0';
     return copy;
 }
-
-void rebind(af_array handle, ops::Array array) {
-    const ops::Array old = denseArray(handle, "in");
-    const bool fits = old.dims() == array.dims() && old.type() == array.type() &&
-                      &old.device() == &array.device();
-    if (isExposed(old) && fits && !isShared(handle)) {
-        // The user's pointer must go on showing the array.
-        overwrite(handle, std::move(array));
-    } else {
-        detach(handle, std::move(array));
-    }
-}
-
-void detach(af_array handle, ops::Array array) {
-    Reference other(unexposed(std::move(array)));
-    // Swapped, so that the old array is freed after the handle is unlocked.
-    std::swap(*OpenHandle(handle, "in"), other);
-}
-
-void writeInto(af_array handle, Copies copies,
-               const std::function<void(const ops::Array&)>& write) {
-    const Reference reference = requireDense(*OpenHandle(handle, "in"), "in");
-    constexpr long handleAndThisCopy = 2;
-    const bool isAlone = reference.sharers() == handleAndThisCopy;
-    // A lone view that must move anyway takes only its own elements along.
-    const bool moves = isAlone ? reference.isPart() && reference.otherReaders() > 0 &&
-                                     !isExposed(reference.array())
-                               : copies == Copies::keepOldValues;
-    if (moves) {
-        const ops::Array own = ops::copy(reference.array());
-        write(own);
-        detach(handle, own);
-    } else {
-        const auto writing = reference.makeWritable();
-        write(reference.array());
-    }
-}
-
-ops::Array independentOf(af_array target, ops::Array source) {
-    const ops::Array written = denseArray(target, "in");
-    if (!written.isStored() || written.isEmpty() || source.isEmpty() ||
-        !ops::reads(source, *written.storage().buffer)) {
-        return source;
-    }
-    // Evaluating also makes the caller's own handle to the source let go of the buffer.
-    ops::evaluate(source);
-    return source.storage().buffer == written.storage().buffer ? ops::copy(source) : source;
-}
-
-void overwrite(af_array handle, ops::Array values) {
-    runtime::Device& device = *describe(handle, "out").device;
-    if (&values.device() != &device) {
-        values = ops::copyTo(device, values);
-    }
-    values = independentOf(handle, std::move(values));
-    writeInto(handle, Copies::seeTheWrite,
-              [&](const ops::Array& target) { ops::write(target, values); });
-}
-
-bool isShared(af_array handle) { return OpenHandle(handle, "in")->sharers() > 1; }
 
 }  // namespace anyfire::api

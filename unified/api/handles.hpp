@@ -3,7 +3,6 @@
 
 #include <af/defines.h>
 
-#include <functional>
 #include <string_view>
 
 #include "api/guard.hpp"
@@ -26,6 +25,12 @@ ops::Array borrowInPlace(af_array handle, std::string_view name);
 ops::Array borrowUnlessSparse(af_array handle, std::string_view name);
 ops::SparseMatrix borrowSparse(af_array handle, std::string_view name);
 
+/// The dense array, of whichever backend.
+ops::Array denseArray(af_array handle, std::string_view name);
+
+/// `reference`, once it is known not to be sparse.
+const Reference& requireDense(const Reference& reference, std::string_view name);
+
 /// A shape from a caller's count and list, checked. A count of 0 is the empty shape.
 Dims dimsFrom(unsigned count, const dim_t* extents);
 
@@ -47,6 +52,10 @@ void giveCopyOf(af_array* out, af_array handle, std::string_view name);
 /// As give(), but if `array` lies in the buffer of `source`, it sees forced writes to that handle.
 void giveSharing(af_array* out, af_array source, ops::Array array, bool isPart = false);
 
+/// The array, or a copy if its buffer is exposed: the user can change that unseen, so only handles
+/// of its own cell may refer to it.
+ops::Array unexposed(ops::Array array);
+
 /// A result that is not an array.
 template <class T, class Value>
 void giveValue(T* out, std::string_view name, const Value& value) {
@@ -54,31 +63,10 @@ void giveValue(T* out, std::string_view name, const Value& value) {
     *out = static_cast<T>(value);
 }
 
+/// Waits for the array's only element. `imag` may be null if that is real.
+void giveNumber(double* real, double* imag, const ops::Array& single);
+
 /// A copy that the caller frees with af_free_host.
 char* hostString(std::string_view value);
-
-// ---- Writes. Lazy arrays never see them. ----
-
-/// For calls that work in place: from now on the handle, and no copy of it, refers to `array`.
-void rebind(af_array handle, ops::Array array);
-
-/// As rebind(), but leaves even an exposed buffer behind.
-void detach(af_array handle, ops::Array array);
-
-/// What a write means for the other handles that share the buffer.
-enum class Copies { keepOldValues, seeTheWrite };
-
-/// Calls `write` with the handle's array, stored, which it may change in place. Any other Array
-/// that still refers to that buffer costs a copy of it, so pass sources through independentOf().
-void writeInto(af_array handle, Copies copies, const std::function<void(const ops::Array&)>& write);
-
-/// The same values, in a form that does not read the buffer of `target`.
-ops::Array independentOf(af_array target, ops::Array source);
-
-/// A forced write of the whole array: its copies and views see it. `values` has its shape and type.
-void overwrite(af_array handle, ops::Array values);
-
-/// Whether another handle shares the array.
-bool isShared(af_array handle);
 
 }  // namespace anyfire::api

@@ -1,6 +1,6 @@
 #include <af/image.h>
 
-#include "api/destination.hpp"
+#include "api/writes.hpp"
 #include "ops/algorithm/differences.hpp"
 #include "ops/algorithm/histogram.hpp"
 #include "ops/signal/windows.hpp"

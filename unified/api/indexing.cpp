@@ -6,8 +6,9 @@
 #include <span>
 
 #include "api/handle_table.hpp"
-#include "api/handles.hpp"
 #include "api/small_readers.hpp"
+#include "api/writes.hpp"
+#include "ops/checks.hpp"
 #include "ops/data.hpp"
 #include "ops/indexing.hpp"
 #include "runtime/selection.hpp"
@@ -228,8 +229,7 @@ bool fillWhereMasked(af_array target, Indices indices, af_array values) {
 
 af_index_t& indexerAt(af_index_t* indexers, dim_t dim) {
     requireNotNull("indexers", indexers);
-    requireInRange("dim", dim, 0, maxDims - 1);
-    return indexers[dim];
+    return indexers[ops::checkedDim(dim)];
 }
 
 }  // namespace
@@ -279,8 +279,7 @@ af_err af_index_gen(af_array* out, af_array in, dim_t ndims, const af_index_t* i
 
 af_err af_lookup(af_array* out, af_array in, af_array indices, unsigned dim) {
     return guard(__func__, [&] {
-        requireInRange("dim", dim, 0, maxDims - 1);
-        give(out, ops::lookup(borrow(in, "in"), borrow(indices, "indices"), static_cast<int>(dim)));
+        give(out, ops::lookup(borrow(in, "in"), borrow(indices, "indices"), ops::checkedDim(dim)));
     });
 }
 

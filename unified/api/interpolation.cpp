@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "api/destination.hpp"
+#include "api/writes.hpp"
 
 using namespace anyfire;
 using namespace anyfire::api;

@@ -1,6 +1,6 @@
 #include <af/lapack.h>
 
-#include "api/handles.hpp"
+#include "api/writes.hpp"
 #include "ops/data.hpp"
 #include "ops/linalg/factorisations.hpp"
 #include "ops/linalg/norms.hpp"
@@ -132,7 +132,7 @@ af_err af_pinverse(af_array* out, af_array in, double tolerance, af_mat_prop opt
 af_err af_det(double* real, double* imag, af_array in) {
     return guard(__func__, [&] {
         requireNotNull("real", real);
-        const ops::Factor value = ops::determinant(borrow(in, "in"));
+        const ops::HostNumber value = ops::determinant(borrow(in, "in"));
         *real = value.real;
         if (imag != nullptr) {
             *imag = value.imag;

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "api/handle_table.hpp"
-#include "api/handles.hpp"
+#include "api/writes.hpp"
 #include "ops/primitives/primitives.hpp"
 #include "runtime/memory_manager.hpp"
 #include "runtime/selection.hpp"
@@ -62,7 +62,7 @@ af_err unlockArray(const char* function, af_array arr) {
 }
 
 /// How many elements a buffer needs for this layout.
-int64_t reachOf(const Dims& dims, const Strides& strides, int64_t offset) {
+int64_t elementsNeeded(const Dims& dims, const Strides& strides, int64_t offset) {
     int64_t reach = offset + 1;
     for (int dim = 0; dim < maxDims; ++dim) {
         if (dims[dim] > 1 && strides[dim] > (maxElements - reach) / (dims[dim] - 1)) {
@@ -82,7 +82,7 @@ void giveOver(af_array* out, const void* data, af_source location, const Dims& d
         return;
     }
     requireNotNull("data", data);
-    const int64_t reach = reachOf(dims, strides, offset);
+    const int64_t reach = elementsNeeded(dims, strides, offset);
     const runtime::BufferPtr buffer =
         location == afHost
             ? ops::upload(data, Dims(reach), type).storage().buffer
@@ -129,7 +129,7 @@ af_err af_get_device_ptr(void** ptr, af_array arr) {
         const std::lock_guard lock(exposureMutex(arr));
         {
             const Array array = ops::evaluate(borrowInPlace(arr, "arr"));
-            if (array.storage().offset != 0 || !array.storage().isDense(array.dims())) {
+            if (!startsBufferDensely(array.storage(), array.dims())) {
                 detach(arr, ops::copy(array));
             }
         }

@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "api/handles.hpp"
-#include "common/fork_safe_mutex.hpp"
+#include "api/registry.hpp"
+#include "common/per_thread.hpp"
 #include "runtime/selection.hpp"
 
 namespace anyfire::api {
@@ -14,47 +15,9 @@ namespace {
 
 using EnginePtr = std::shared_ptr<ops::RandomEngine>;
 
-/// The engines that users hold. A handle is a number that is never used again, so a released one
-/// is always recognised.
-class EngineHandles {
-  public:
-    static EngineHandles& instance() {
-        static auto* handles = new EngineHandles;  // outlives static destructors
-        return *handles;
-    }
+using Engines = Registry<ops::RandomEngine>;
 
-    af_random_engine add(EnginePtr engine) {
-        const std::lock_guard lock(mutex_);
-        auto* handle = reinterpret_cast<af_random_engine>(++issued_);
-        engines_.emplace(handle, std::move(engine));
-        return handle;
-    }
-
-    EnginePtr find(af_random_engine handle) const {
-        const std::lock_guard lock(mutex_);
-        const auto found = engines_.find(handle);
-        return found == engines_.end() ? nullptr : found->second;
-    }
-
-    void remove(af_random_engine handle) {
-        const std::lock_guard lock(mutex_);
-        engines_.erase(handle);
-    }
-
-  private:
-    mutable ForkSafeMutex mutex_;
-    uintptr_t issued_ = 0;
-    std::unordered_map<af_random_engine, EnginePtr> engines_;
-};
-
-EnginePtr engineOf(af_random_engine handle) {
-    EnginePtr engine = EngineHandles::instance().find(handle);
-    if (!engine) {
-        badArgument(AF_ERR_ARG, "engine", handle ? "a released or unknown handle" : "a null handle",
-                    "a random engine");
-    }
-    return engine;
-}
+EnginePtr engineOf(af_random_engine handle) { return Engines::find(handle, "engine"); }
 
 EnginePtr engineAt(const af_random_engine* handle) {
     requireNotNull("engine", handle);
@@ -64,13 +27,13 @@ EnginePtr engineAt(const af_random_engine* handle) {
 /// One thread's default engine for one device. It has a handle only once a user asks for it.
 class DefaultEngine {
   public:
-    ~DefaultEngine() { EngineHandles::instance().remove(handle_); }
+    ~DefaultEngine() { Engines::forget(handle_); }
 
     ops::RandomEngine& get() const { return *engine_; }
 
     af_random_engine handle() {
-        if (!EngineHandles::instance().find(handle_)) {
-            handle_ = EngineHandles::instance().add(engine_);
+        if (!Engines::lookUp(handle_)) {
+            handle_ = Engines::add(engine_);
         }
         return handle_;
     }
@@ -81,16 +44,8 @@ class DefaultEngine {
 };
 
 DefaultEngine& defaultEngine() {
-    using Engines = std::unordered_map<const runtime::Device*, DefaultEngine>;
-    // A plain pointer stays usable in destructors that run after this thread's own.
-    thread_local Engines* engines = nullptr;
-    thread_local const struct Cleanup {
-        ~Cleanup() { delete std::exchange(engines, nullptr); }
-    } cleanup;
-    if (engines == nullptr) {
-        engines = new Engines;
-    }
-    return (*engines)[&runtime::activeDevice()];
+    using ByDevice = std::unordered_map<const runtime::Device*, DefaultEngine>;
+    return perThread<ByDevice>()[&runtime::activeDevice()];
 }
 
 using Distribution = ops::Array (*)(ops::RandomEngine&, const Dims&, Type);
@@ -155,23 +110,19 @@ af_err af_create_random_engine(af_random_engine* engine, af_random_engine_type t
                                unsigned long long seed) {
     return guard(__func__, [&] {
         requireNotNull("engine", engine);
-        *engine = EngineHandles::instance().add(std::make_shared<ops::RandomEngine>(type, seed));
+        *engine = Engines::add(std::make_shared<ops::RandomEngine>(type, seed));
     });
 }
 
 af_err af_retain_random_engine(af_random_engine* out, af_random_engine engine) {
     return guard(__func__, [&] {
         requireNotNull("out", out);
-        *out =
-            EngineHandles::instance().add(std::make_shared<ops::RandomEngine>(*engineOf(engine)));
+        *out = Engines::add(std::make_shared<ops::RandomEngine>(*engineOf(engine)));
     });
 }
 
 af_err af_release_random_engine(af_random_engine engine) {
-    return guard(__func__, [&] {
-        engineOf(engine);
-        EngineHandles::instance().remove(engine);
-    });
+    return guard(__func__, [&] { Engines::remove(engine, "engine"); });
 }
 
 af_err af_random_engine_set_seed(af_random_engine* engine, unsigned long long seed) {

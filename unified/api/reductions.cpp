@@ -1,9 +1,8 @@
 #include <af/algorithm.h>
 
 #include "api/handles.hpp"
-#include "api/host_number.hpp"
-#include "ops/algorithm/rows.hpp"
 #include "ops/algorithm/scans.hpp"
+#include "ops/checks.hpp"
 
 using namespace anyfire;
 using namespace anyfire::api;

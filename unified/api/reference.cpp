@@ -9,12 +9,7 @@ namespace {
 /// A copy in a new buffer with the same strides, so that windows onto it stay valid.
 ops::Array cloneWithLayout(const ops::Array& array) {
     const ops::Storage& storage = array.storage();
-    int64_t lowest = 0;
-    int64_t highest = 0;
-    for (int dim = 0; dim < maxDims; ++dim) {
-        const int64_t reach = (array.dims(dim) - 1) * storage.strides[dim];
-        (reach < 0 ? lowest : highest) += reach;
-    }
+    const auto [lowest, highest] = reachOf(array.dims(), storage.strides);
     const Dims span(highest - lowest + 1);
     const ops::Array raw = ops::copy(ops::fromStorage(
         {storage.buffer, storage.offset + lowest, span.denseStrides()}, span, array.type()));
@@ -102,7 +97,7 @@ std::unique_lock<std::mutex> Reference::makeWritable() const {
     std::unique_lock writing(cell_->writing);
     // Only a writer changes what the cell holds, so reading it needs no further lock.
     const ops::Array& whole = ops::evaluate(cell_->held.get());
-    if (!whole.isEmpty() && !isExposed(whole) && !ops::isUnshared(whole)) {
+    if (!whole.isEmpty() && !whole.isExposed() && !ops::isUnshared(whole)) {
         ops::Array other = cloneWithLayout(whole);
         const std::lock_guard guard(cell_->lock);
         other = cell_->held.exchange(std::move(other));

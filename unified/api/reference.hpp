@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "ops/primitives/array.hpp"
-#include "ops/sparse_matrix.hpp"
+#include "ops/sparse/matrix.hpp"
 
 namespace anyfire::api {
 
@@ -64,10 +64,5 @@ class Reference {
     std::optional<Window> window_;
     std::shared_ptr<const ops::SparseMatrix> sparse_;
 };
-
-/// Whether it is stored in a buffer whose pointer the user has.
-inline bool isExposed(const ops::Array& array) {
-    return array.isStored() && array.storage().buffer && array.storage().buffer->isExposed();
-}
 
 }  // namespace anyfire::api

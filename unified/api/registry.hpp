@@ -26,21 +26,33 @@ class Registry {
         return handle;
     }
 
-    static std::shared_ptr<T> find(void* handle, std::string_view name) {
-        requireNotNull(name, handle);
+    /// Null unless the handle is live.
+    static std::shared_ptr<T> lookUp(void* handle) {
         const std::lock_guard lock(instance().mutex_);
         const auto found = instance().objects_.find(handle);
-        if (found == instance().objects_.end()) {
+        return found != instance().objects_.end() ? found->second : nullptr;
+    }
+
+    static std::shared_ptr<T> find(void* handle, std::string_view name) {
+        requireNotNull(name, handle);
+        std::shared_ptr<T> object = lookUp(handle);
+        if (!object) {
             badArgument(AF_ERR_ARG, name, "a released or unknown handle", "a live one");
         }
-        return found->second;
+        return object;
+    }
+
+    /// Does nothing unless the handle is live.
+    static void forget(void* handle) {
+        // Held, so that it is destroyed outside the lock.
+        const std::shared_ptr<T> object = lookUp(handle);
+        const std::lock_guard lock(instance().mutex_);
+        instance().objects_.erase(handle);
     }
 
     static void remove(void* handle, std::string_view name) {
-        // Held, so that it is destroyed outside the lock.
-        const std::shared_ptr<T> object = find(handle, name);
-        const std::lock_guard lock(instance().mutex_);
-        instance().objects_.erase(handle);
+        find(handle, name);
+        forget(handle);
     }
 
   private:

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "api/handle_table.hpp"
-#include "api/handles.hpp"
+#include "api/writes.hpp"
 #include "graph/walk.hpp"
 #include "ops/indexing.hpp"
 

@@ -82,7 +82,7 @@ void sparseArithmetic(af_array* out, afp_op op, af_array lhs, af_array rhs) {
 
 Array sparseProduct(af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
     if (optRhs != AF_MAT_NONE) {
-        badArgument(AF_ERR_NOT_SUPPORTED, "optRhs", optRhs, "AF_MAT_NONE beside a sparse matrix");
+        badArgument(AF_ERR_NOT_SUPPORTED, "opt_rhs", optRhs, "AF_MAT_NONE beside a sparse matrix");
     }
     return ops::sparseProduct(borrowSparse(lhs, "lhs"), optLhs, borrow(rhs, "rhs"));
 }

@@ -3,9 +3,8 @@
 #include <af/statistics.h>
 
 #include "api/handles.hpp"
-#include "api/host_number.hpp"
-#include "ops/algorithm/rows.hpp"
 #include "ops/algorithm/sorting.hpp"
+#include "ops/checks.hpp"
 
 using namespace anyfire;
 using namespace anyfire::api;

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "api/guard.hpp"
+#include "common/fork_safe_mutex.hpp"
 #include "loader/explain_library.hpp"
 #include "loader/findings.hpp"
 #include "loader/machine.hpp"
@@ -118,7 +119,7 @@ class Loans {
     }
 
   private:
-    std::mutex mutex_;
+    ForkSafeMutex mutex_;
     std::unordered_map<const void*, Arena> arenas_;
 };
 

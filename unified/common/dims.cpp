@@ -6,6 +6,8 @@
 
 namespace anyfire {
 
+bool Dims::isLine() const { return std::count(extents_.begin(), extents_.end(), 1) >= maxDims - 1; }
+
 int Dims::rank() const {
     if (elements() == 0) {
         return 0;
@@ -15,6 +17,14 @@ int Dims::rank() const {
         --rank;
     }
     return rank;
+}
+
+Reach reachOf(const Dims& dims, const Strides& strides) {
+    Reach reach;
+    for (int dim = 0; dim < maxDims; ++dim) {
+        (strides[dim] < 0 ? reach.lowest : reach.highest) += strides[dim] * (dims[dim] - 1);
+    }
+    return reach;
 }
 
 std::string toString(const Dims& dims) {

@@ -47,12 +47,22 @@ class Dims {
         return {1, elements(0, 1), elements(0, 2), elements(0, 3)};
     }
 
+    /// At most one dim is not 1.
+    bool isLine() const;
+
     /// ArrayFire's numdims: 0 if empty, else up to the last dim longer than 1, and at least 1.
     int rank() const;
 
   private:
     std::array<int64_t, maxDims> extents_;
 };
+
+/// The lowest and highest element that some strides reach, counted from the first.
+struct Reach {
+    int64_t lowest = 0;
+    int64_t highest = 0;
+};
+Reach reachOf(const Dims& dims, const Strides& strides);
 
 /// "3x4x1x1".
 std::string toString(const Dims& dims);

@@ -10,8 +10,10 @@
 #include <memory>
 #include <vector>
 
+#include "common/type.hpp"
 #include "cpp/call.hpp"
 #include "cpp/host_types.hpp"
+#include "system/text.hpp"
 
 using namespace anyfire::cpp;
 
@@ -33,12 +35,11 @@ af_array fromPointer(const dim4& dims, const void* data, dtype type, source src)
 }
 
 void requireType(const char* function, dtype actual, dtype requested) {
-    static constexpr const char* names[] = {"f32", "c32", "f64", "c64", "b8",  "s32", "u32",
-                                            "u8",  "s64", "u64", "s16", "u16", "f16", "s8"};
     if (actual != requested) {
-        fail(AF_ERR_TYPE, std::string(function) + ": the array holds " + names[actual] +
-                              ", but T is the host type of " + names[requested] +
-                              "; convert with as() first");
+        fail(AF_ERR_TYPE,
+             anyfire::text(
+                 "{}: the array holds {}, but T is the host type of {}; convert with as() first",
+                 function, anyfire::nameOf(actual), anyfire::nameOf(requested)));
     }
 }
 

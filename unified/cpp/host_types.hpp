@@ -25,7 +25,7 @@ constexpr bool isHalf =
     std::is_same_v<T, af_half> || std::is_same_v<T, half_float::half> || std::is_same_v<T, __half>;
 
 template <typename T>
-constexpr bool isComplex = std::is_same_v<T, af::cfloat> || std::is_same_v<T, af::cdouble>;
+constexpr bool isHostComplex = std::is_same_v<T, af::cfloat> || std::is_same_v<T, af::cdouble>;
 
 template <typename T>
 constexpr af_dtype elementType() {

@@ -9,14 +9,6 @@
 namespace anyfire::cpp {
 namespace {
 
-af_dtype realTypeOf(af_dtype type) {
-    switch (type) {
-        case c32: return f32;
-        case c64: return f64;
-        default: return type;
-    }
-}
-
 // Such a value would become infinite in f16, or lose most of its digits.
 bool isOutsideHalf(double value) {
     constexpr double largest = 65504;
@@ -26,21 +18,21 @@ bool isOutsideHalf(double value) {
 }
 
 af_dtype promotingType(af_dtype array, const Scalar& scalar) {
-    if (isComplexType(scalar.type())) {
-        return realTypeOf(array) == f64 ? c64 : c32;
+    if (isComplex(scalar.type())) {
+        return complexType(array);
     }
     if (array == f16 && isOutsideHalf(scalar.real())) {
         return f32;
     }
     // Every type outranks b8, and a `char` would lose its value on the way through it.
-    if (isFloatingType(array) || scalar.type() == b8) {
-        return realTypeOf(array);
+    if (isFloating(array) || scalar.type() == b8) {
+        return partType(array);
     }
-    return isFloatingType(scalar.type()) ? f32 : scalar.type();
+    return isFloating(scalar.type()) ? f32 : scalar.type();
 }
 
 af_dtype losslessType(af_dtype array, const Scalar& scalar) {
-    if (isFloatingType(array)) {
+    if (isFloating(array)) {
         return promotingType(array, scalar);
     }
     for (const af_dtype candidate : {array, s64, u64}) {
@@ -49,7 +41,7 @@ af_dtype losslessType(af_dtype array, const Scalar& scalar) {
         }
     }
     const bool hasDouble = af::isDoubleAvailable(af::getDevice());
-    if (isComplexType(scalar.type())) {
+    if (isComplex(scalar.type())) {
         return hasDouble ? c64 : c32;
     }
     return hasDouble ? f64 : f32;
@@ -89,7 +81,7 @@ af::array combineKeepingType(BinaryFunction function, const af::array& in, const
     const af_dtype type = in.type();
     af::array result = broadcast(function, in, scalar.single(losslessType(type, scalar)), side);
     const bool isPower = function == af_pow || function == af_root;
-    if (isPower && !isFloatingType(type) && result.isrealfloating()) {
+    if (isPower && !isFloating(type) && result.isrealfloating()) {
         result = snappedToWhole(result);
     }
     return narrow(std::move(result), type);
@@ -97,8 +89,7 @@ af::array combineKeepingType(BinaryFunction function, const af::array& in, const
 
 af::array boundFor(af_dtype type, const Scalar& scalar) {
     // Truncating and saturating keep order, so doing them first gives what doing them last would.
-    return isFloatingType(type) ? scalar.single(realTypeOf(type))
-                                : scalar.limitedTo(type).single(type);
+    return isFloating(type) ? scalar.single(partType(type)) : scalar.limitedTo(type).single(type);
 }
 
 af::array narrow(af::array in, af_dtype type) {
@@ -106,7 +97,7 @@ af::array narrow(af::array in, af_dtype type) {
     if (current == type) {
         return in;
     }
-    if (isComplexType(current) && !isComplexType(type)) {
+    if (isComplex(current) && !isComplex(type)) {
         in = make(af_real, in);
     }
     return make(af_cast, in, type);

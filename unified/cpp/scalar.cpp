@@ -44,7 +44,7 @@ double Scalar::fromHalf(af_half value) { return af::array(1, &value).as(f32).sca
 af_half Scalar::toHalf() const { return single(f16).scalar<af_half>(); }
 
 unsigned long long Scalar::integerBits() const {
-    if (!isFloatingType(type_)) {
+    if (!isFloating(type_)) {
         return integer_;
     }
     if (std::isnan(real_)) {
@@ -57,7 +57,7 @@ unsigned long long Scalar::integerBits() const {
 }
 
 bool Scalar::fits(af_dtype type) const {
-    if (isFloatingType(type_)) {
+    if (isFloating(type_)) {
         const bool whole = imag_ == 0 && real_ == std::trunc(real_);
         if (!whole || real_ < -twoToThe63 || real_ >= twoToThe64) {
             return false;
@@ -77,13 +77,13 @@ Scalar Scalar::limitedTo(af_dtype type) const {
 
 af::array Scalar::fill(unsigned ndims, const dim_t* dims, af_dtype type) const {
     if (type == s64) {
-        const Scalar value = isFloatingType(type_) ? limitedTo(s64) : *this;
+        const Scalar value = isFloating(type_) ? limitedTo(s64) : *this;
         return make(af_constant_long, value.to<long long>(), ndims, dims);
     }
     if (type == u64) {
         return make(af_constant_ulong, integerBits(), ndims, dims);
     }
-    if (isComplexType(type)) {
+    if (isComplex(type)) {
         return make(af_constant_complex, real_, imag_, ndims, dims, type);
     }
     return make(af_constant, real_, ndims, dims, type);

@@ -5,23 +5,18 @@
 #include <bit>
 #include <type_traits>
 
+#include "common/type.hpp"
 #include "cpp/call.hpp"
 #include "cpp/host_types.hpp"
 
 namespace anyfire::cpp {
-
-constexpr bool isComplexType(af_dtype type) { return type == c32 || type == c64; }
-
-constexpr bool isFloatingType(af_dtype type) {
-    return type == f16 || type == f32 || type == f64 || isComplexType(type);
-}
 
 // A host number of any type. Unlike a double, it keeps every bit of a 64-bit integer.
 class Scalar {
   public:
     template <typename T>
     Scalar(const T& value) : type_(elementType<T>()) {
-        if constexpr (isComplex<T>) {
+        if constexpr (isHostComplex<T>) {
             real_ = value.real;
             imag_ = value.imag;
         } else if constexpr (isHalf<T>) {
@@ -40,7 +35,7 @@ class Scalar {
     // Converts as C does, and drops an imaginary part that T has no room for.
     template <typename T>
     T to() const {
-        if constexpr (isComplex<T>) {
+        if constexpr (isHostComplex<T>) {
             using Part = decltype(T::real);
             return T(static_cast<Part>(real_), static_cast<Part>(imag_));
         } else if constexpr (isHalf<T>) {

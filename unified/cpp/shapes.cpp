@@ -9,6 +9,7 @@
 #include <limits>
 #include <sstream>
 
+#include "common/dims.hpp"
 #include "cpp/call.hpp"
 
 using namespace anyfire::cpp;
@@ -68,17 +69,7 @@ const dim_t& dim4::operator[](unsigned dim) const { return dims[dim]; }
 dim_t dim4::elements() const { return dims[0] * dims[1] * dims[2] * dims[3]; }
 dim_t dim4::elements() { return std::as_const(*this).elements(); }
 
-dim_t dim4::ndims() const {
-    if (elements() == 0) {
-        return 0;
-    }
-    dim_t count = AF_MAX_DIMS;
-    while (count > 1 && dims[count - 1] == 1) {
-        --count;
-    }
-    return count;
-}
-
+dim_t dim4::ndims() const { return anyfire::Dims(dims[0], dims[1], dims[2], dims[3]).rank(); }
 dim_t dim4::ndims() { return std::as_const(*this).ndims(); }
 
 bool dim4::operator==(const dim4& other) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "ops/checks.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/indexing.hpp"
 
@@ -90,7 +91,7 @@ Array transpose(const Array& array, bool conjugate) {
 }
 
 Array join(int dim, std::span<const Array> parts) {
-    requireInRange("dim", dim, 0, maxDims - 1);
+    checkedDim(dim);
     const auto first =
         std::find_if(parts.begin(), parts.end(), [](const Array& part) { return !part.isEmpty(); });
     const Array& model = first != parts.end() ? *first : parts.front();
@@ -213,9 +214,7 @@ Array pad(const Array& array, const Dims& before, const Dims& after, af_border_t
 }
 
 Array lookup(const Array& array, const Array& indices, int dim) {
-    if (!indices.isEmpty() && !isLine(indices.dims())) {
-        badArgument(AF_ERR_ARG, "indices", toString(indices.dims()), "a vector");
-    }
+    requireOneLongDim("indices", indices);
     Selection selection = selectAll(array.dims());
     selection[dim].positions = requirePositions(indices);
     return readSelection(array, selection);

@@ -179,7 +179,7 @@ Array eitherPart(afp_op test, const Array& a) {
 }
 
 /// For formulas of several steps, which would round at each one in f16.
-Array widened(const Array& a) {
+Array atLeastF32(const Array& a) {
     requireInDomain(AFP_OP_exp, a.type());
     return cast(a, a.type() == f64 ? f64 : f32);
 }
@@ -373,10 +373,10 @@ Array copySign(Operand magnitude, const Array& sign) {
     return select(signBit(sign), -positive, positive);
 }
 
-Array sigmoid(const Array& a) { return narrowedLike(a, 1 / (1 + exp(-widened(a)))); }
+Array sigmoid(const Array& a) { return narrowedLike(a, 1 / (1 + exp(-atLeastF32(a)))); }
 
 Array factorial(const Array& a) {
-    return narrowedLike(a, applyReal(AFP_OP_tgamma, widened(a) + 1));
+    return narrowedLike(a, applyReal(AFP_OP_tgamma, atLeastF32(a) + 1));
 }
 
 }  // namespace anyfire::ops

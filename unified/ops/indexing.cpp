@@ -30,10 +30,6 @@ Array asUnsigned(const Array& integer) {
     return cast(integer, sizeOf(integer.type()) == sizeof(int64_t) ? u64 : u32);
 }
 
-Array along(int dim, const Array& positions) {
-    return reshape(positions, Dims(1).with(dim, positions.elements()));
-}
-
 Ranges rangesOf(const Selection& selection) {
     return {selection[0].range, selection[1].range, selection[2].range, selection[3].range};
 }
@@ -62,10 +58,6 @@ bool isRegular(const Selection& selection) {
     return std::none_of(selection.begin(), selection.end(), [](const Selector& selector) {
         return static_cast<bool>(selector.positions);
     });
-}
-
-bool isLine(const Dims& dims) {
-    return (dims[0] != 1) + (dims[1] != 1) + (dims[2] != 1) + (dims[3] != 1) <= 1;
 }
 
 Range resolve(const af_seq& sequence, int64_t extent) {
@@ -143,7 +135,7 @@ Array readSelection(const Array& array, const Selection& selection) {
     for (int dim = 0; dim < maxDims; ++dim) {
         const Selector& selector = selection[dim];
         if (selector.positions) {
-            picks[dim].index = reflectIndex(along(dim, selector.positions), array.dims(dim));
+            picks[dim].index = reflectIndex(layAlong(selector.positions, dim), array.dims(dim));
         } else {
             picks[dim] = {{}, selector.range.begin, selector.range.step};
         }
@@ -202,7 +194,7 @@ Array fitValues(const Array& values, const Dims& dims, Type type, bool converts,
     for (int dim = 0; dim < maxDims; ++dim) {
         broadcasts = broadcasts && (values.dims(dim) == dims[dim] || values.dims(dim) == 1);
     }
-    const bool bothLines = isLine(dims) && isLine(values.dims());
+    const bool bothLines = dims.isLine() && values.dims().isLine();
     if (values.dims() == dims || broadcasts || (bothLines && values.elements() == 1)) {
         return cast(values, type);
     }
@@ -223,7 +215,7 @@ void writeSelection(const Array& target, const Selection& selection, const Array
     for (int dim = 0; dim < maxDims; ++dim) {
         const Selector& selector = selection[dim];
         if (selector.positions) {
-            const Array positions = along(dim, selector.positions);
+            const Array positions = layAlong(selector.positions, dim);
             const Array inside = isInRange(positions, target.dims(dim));
             valid = valid ? logicalAnd(valid, inside) : inside;
             picks[dim].index = asInteger(positions, target.dims(dim));

@@ -21,9 +21,6 @@ Dims dimsOf(const Selection& selection);
 /// Whether it has no index array.
 bool isRegular(const Selection& selection);
 
-/// At most one dim is not 1.
-bool isLine(const Dims& dims);
-
 /// What ArrayFire's sequence means along a dim of this extent. Fails if it leaves the dim.
 Range resolve(const af_seq& sequence, int64_t extent);
 

@@ -20,6 +20,7 @@ struct Shortcut {
 constexpr Shortcut shortcuts[] = {
     {-1, [](const Array& x) { return 1 / x; }},
     {0.5, halfPower},
+    {1, [](const Array& x) { return x; }},
     {2, square},
     {3, [](const Array& x) { return square(x) * x; }},
     {4, [](const Array& x) { return square(square(x)); }},

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "ops/sparse_matrix.hpp"
+#include "ops/sparse/matrix.hpp"
 
 namespace anyfire::ops {
 

@@ -95,7 +95,7 @@ void Plan::launch(const Step& step, Snapshot& snapshot) {
     step.device->check(step.device->plugin().launch(step.prepared.get(), &arguments));
 
     // For finding the call that caused a device's fault.
-    static const bool waitsForEach = system::variable("AF_SYNCHRONOUS_CALLS") == "1";
+    static const bool waitsForEach = system::isSwitchedOn("AF_SYNCHRONOUS_CALLS");
     if (waitsForEach) {
         step.device->synchronize();
     }

@@ -8,7 +8,6 @@
 #include "common/error.hpp"
 #include "loader/findings.hpp"
 #include "loader/interned.hpp"
-#include "runtime/selection.hpp"
 #include "system/trace.hpp"
 
 namespace anyfire::runtime {

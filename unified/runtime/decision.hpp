@@ -35,7 +35,7 @@ int deviceCount(af_backend backend);
 /// Fails with AF_ERR_ARG if no backend has this id.
 loader::Backend& requireBackend(af_backend id);
 
-/// What gave this thread its backend; defined beside activeDevice().
-const Decision& activeDecision();
+/// Every device that is open, of any backend.
+std::vector<Device*> openDevices();
 
 }  // namespace anyfire::runtime

@@ -7,6 +7,7 @@
 #include <new>
 
 #include "common/error.hpp"
+#include "runtime/decision.hpp"
 #include "runtime/selection.hpp"
 
 namespace anyfire::runtime {

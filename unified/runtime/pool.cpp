@@ -33,7 +33,7 @@ size_t idleBufferLimit() {
 
 Pool::Pool(Device& device)
     : device_(device),
-      keepsIdle_(system::variable("AF_MEM_DEBUG").value_or("0") == "0"),
+      keepsIdle_(!system::isSwitchedOn("AF_MEM_DEBUG")),
       maxIdleBuffers_(idleBufferLimit()) {}
 
 size_t Pool::sizeClass(size_t bytes) const {

@@ -8,8 +8,13 @@
 
 namespace anyfire::runtime {
 
+struct Decision;
+
 /// This thread's device, chosen and opened on first use. Fails with the reason if there is none.
 Device& activeDevice();
+
+/// What gave this thread its backend.
+const Decision& activeDecision();
 
 /// The CPU plugin's device, which runs what another plugin declines.
 Device& hostDevice();
@@ -19,9 +24,6 @@ Device& deviceAt(int index);
 
 /// Of the active backend.
 int deviceCount();
-
-/// Every device that is open, of any backend.
-std::vector<Device*> openDevices();
 
 /// These change only this thread, and nothing if they fail. `choice` is as ANYFIRE_BACKEND.
 void setBackend(af_backend backend);

@@ -15,10 +15,6 @@ runtime::Device& chosenDevice(const char* choice) {
     return device;
 }
 
-ops::Array copyOn(runtime::Device& target, const ops::Array& array) {
-    return &array.device() == &target ? ops::copy(array) : ops::copyTo(target, array);
-}
-
 }  // namespace
 
 af_err anyfire_copy_to(af_array* out, af_array in, const char* choice) {
@@ -29,12 +25,12 @@ af_err anyfire_copy_to(af_array* out, af_array in, const char* choice) {
         runtime::Device& target = chosenDevice(choice);
         const runtime::DeviceScope scope(*source.device);
         if (!source.isSparse) {
-            api::give(out, copyOn(target, api::borrow(in, "in")));
+            api::give(out, ops::copyTo(target, api::borrow(in, "in")));
             return;
         }
         ops::SparseMatrix matrix = api::borrowSparse(in, "in");
         for (ops::Array* part : {&matrix.values, &matrix.rows, &matrix.columns}) {
-            *part = copyOn(target, *part);
+            *part = ops::copyTo(target, *part);
         }
         api::give(out, std::move(matrix));
     });

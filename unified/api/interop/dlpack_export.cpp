@@ -2,7 +2,7 @@
 
 #include "api/interop/dlpack_types.hpp"
 #include "api/interop/native.hpp"
-#include "api/interop/writable.hpp"
+#include "api/writes.hpp"
 #include "runtime/selection.hpp"
 
 using namespace anyfire;

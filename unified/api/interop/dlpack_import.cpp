@@ -81,15 +81,6 @@ Strides stridesOf(const DLTensor& tensor, const Dims& dims) {
     return strides;
 }
 
-/// The lowest and highest element that the strides reach, from the first.
-std::pair<int64_t, int64_t> reachOf(const Dims& dims, const Strides& strides) {
-    std::pair<int64_t, int64_t> reach{0, 0};
-    for (int dim = 0; dim < maxDims; ++dim) {
-        (strides[dim] < 0 ? reach.first : reach.second) += strides[dim] * (dims[dim] - 1);
-    }
-    return reach;
-}
-
 void importTensor(af_array* out, DLManagedTensor* managed) {
     const DLTensor& tensor = managed->dl_tensor;
     const Type type = api::fromDlpack(tensor.dtype);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "api/interop/writable.hpp"
+#include "api/writes.hpp"
 #include "ops/primitives/primitives.hpp"
 #include "runtime/selection.hpp"
 

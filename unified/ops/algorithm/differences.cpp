@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/algorithm/rows.hpp"
+#include "ops/checks.hpp"
 #include "ops/elementwise.hpp"
 
 namespace anyfire::ops {

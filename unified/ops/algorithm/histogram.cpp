@@ -1,6 +1,6 @@
 #include "ops/algorithm/histogram.hpp"
 
-#include "ops/algorithm/rows.hpp"
+#include "ops/checks.hpp"
 #include "ops/elementwise.hpp"
 
 namespace anyfire::ops {

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <vector>
 
-#include "ops/algorithm/rows.hpp"
+#include "ops/checks.hpp"
 #include "ops/elementwise.hpp"
 
 namespace anyfire::ops {
@@ -24,13 +24,6 @@ Array valueAt(const Polynomial& polynomial, const Array& x) {
         value = value * x + *next;
     }
     return value;
-}
-
-Array power(const Array& base, int exponent) {
-    if (exponent <= 2) {
-        return exponent == 1 ? base : base * base;
-    }
-    return pow(base, exponent);
 }
 
 /// The asymptotic series' terms in 1 / x^2: B(2k) * (order + 2k - 1)! / (order! * (2k)!).
@@ -56,9 +49,9 @@ Array ofPositive(int order, const Array& x) {
     const Array series =
         0.5 * inverse + valueAt(asymptoticSeries(order, precise ? 8 : 4), inverse * inverse);
     Array total = order == 0 ? series - log(far)
-                             : power(spread * inverse, order) * spread * (series + 1.0 / order);
+                             : pow(spread * inverse, order) * spread * (series + 1.0 / order);
     for (int step = steps - 1; step >= 0; --step) {
-        total = total + power(spread / (x + step), order + 1);
+        total = total + pow(spread / (x + step), order + 1);
     }
     return order % 2 == 1 ? total : -total;
 }

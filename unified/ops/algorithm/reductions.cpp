@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ops/algorithm/rows.hpp"
+#include "ops/checks.hpp"
 #include "ops/elementwise.hpp"
 
 namespace anyfire::ops {
@@ -114,7 +115,7 @@ Array replaceNaN(const Array& array, double replacement) {
     if (!isFloating(array.type())) {
         return array;
     }
-    const Array wide = cast(array, computeType(array.type()));
+    const Array wide = widened(array);
     return select(isNaN(wide), scalarLike(wide, replacement), wide);
 }
 

@@ -1,6 +1,7 @@
 #include "ops/algorithm/scans.hpp"
 
 #include "ops/algorithm/rows.hpp"
+#include "ops/checks.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/indexing.hpp"
 

@@ -1,6 +1,6 @@
 #include "ops/algorithm/scatter_add.hpp"
 
-#include "ops/algorithm/rows.hpp"
+#include "ops/checks.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/indexing.hpp"
 

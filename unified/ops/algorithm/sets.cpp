@@ -2,6 +2,7 @@
 
 #include "ops/algorithm/rows.hpp"
 #include "ops/algorithm/sorting.hpp"
+#include "ops/checks.hpp"
 #include "ops/data.hpp"
 #include "ops/elementwise.hpp"
 

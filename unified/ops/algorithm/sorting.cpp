@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ops/algorithm/rows.hpp"
+#include "ops/checks.hpp"
 #include "ops/data.hpp"
 #include "ops/elementwise.hpp"
 

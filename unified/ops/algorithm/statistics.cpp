@@ -4,17 +4,20 @@
 
 #include "ops/algorithm/rows.hpp"
 #include "ops/algorithm/sorting.hpp"
+#include "ops/checks.hpp"
 #include "ops/elementwise.hpp"
 
 namespace anyfire::ops {
 namespace {
 
-Array widened(const Array& array) { return cast(array, computeType(statisticType(array.type()))); }
+Array asFloating(const Array& array) {
+    return cast(array, computeType(statisticType(array.type())));
+}
 
 /// In f64 where the device has it: f32 would round 32-bit integers, and overflow on squares.
 Array precise(const Array& array) {
     const bool widens = !isComplex(array.type()) && array.device().hasF64();
-    return widens ? cast(array, f64) : widened(array);
+    return widens ? cast(array, f64) : asFloating(array);
 }
 
 bool isRoundedByF32(Type type) { return type == s32 || type == u32; }
@@ -92,7 +95,7 @@ Type statisticType(Type type) {
 }
 
 Array mean(const Array& array, DimSpan along, const Array& weights) {
-    const Array values = widened(array);
+    const Array values = asFloating(array);
     const Weighting weighting(values, along, weights);
     Array plain = weighting.meanOf(values);
     if (array.type() != f32 && array.type() != f64) {
@@ -125,7 +128,7 @@ Moments moments(const Array& array, DimSpan along, af_var_bias bias, const Array
     if (isRoundedByF32(array.type())) {
         return around(precise(centre), precise(array));
     }
-    return around(centre, widened(array));
+    return around(centre, asFloating(array));
 }
 
 Array standardDeviation(const Array& array, DimSpan along, af_var_bias bias) {
@@ -139,7 +142,7 @@ Array covariance(const Array& x, const Array& y, af_var_bias bias) {
     }
     requireMatchingSamples(x, y);
     const double count = static_cast<double>(x.dims(0)) - correctionFor(bias);
-    const auto valuesOf = isRoundedByF32(x.type()) ? precise : widened;
+    const auto valuesOf = isRoundedByF32(x.type()) ? precise : asFloating;
     return cast(sum(deviations(valuesOf(x)) * deviations(valuesOf(y)), 0) / count,
                 statisticType(x.type()));
 }

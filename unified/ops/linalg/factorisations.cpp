@@ -6,6 +6,7 @@
 
 #include "ops/data.hpp"
 #include "ops/elementwise.hpp"
+#include "ops/host_number.hpp"
 #include "ops/linalg/math_table.hpp"
 
 namespace anyfire::ops {
@@ -21,8 +22,7 @@ void requireOneFactorisable(const Array& matrix) {
 Array nothing(Type type) { return allocate(Dims(), type); }
 
 Array permutationOf(const Array& swaps, int64_t rows) {
-    std::vector<int32_t> partners(swaps.elements());
-    download(swaps, partners.data());
+    const std::vector<int32_t> partners = downloadSwaps(swaps);
     std::vector<int32_t> order(rows);
     std::iota(order.begin(), order.end(), 0);
     for (size_t row = 0; row < partners.size(); ++row) {
@@ -64,7 +64,7 @@ bool isFiniteThroughout(const Array& matrices) {
     // Only a finite number less itself is 0.
     const Array zeros = matrices - matrices;
     const Array terms = isComplex(zeros.type()) ? real(zeros) + imag(zeros) : zeros;
-    return valueOf(reduce(AFP_SUM, terms, DimSpan::all())) == 0;
+    return fetchNumber(reduce(AFP_SUM, terms, DimSpan::all())).isZero();
 }
 
 void requireFinite(const Array& matrices) {
@@ -137,6 +137,12 @@ void requireSquare(std::string_view name, const Array& matrices) {
     if (matrices.dims(0) != matrices.dims(1)) {
         badArgument(AF_ERR_SIZE, name, toString(matrices.dims()), "a square matrix");
     }
+}
+
+std::vector<int32_t> downloadSwaps(const Array& swaps) {
+    std::vector<int32_t> partners(swaps.elements());
+    download(swaps, partners.data());
+    return partners;
 }
 
 std::array<Array, 2> packedLu(const Array& matrix, Pivots pivots) {

@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include <vector>
+
 #include "ops/primitives/primitives.hpp"
 
 namespace anyfire::ops {
@@ -13,6 +15,9 @@ enum class Pivots {
     swaps,       // LAPACK's: row i was swapped with this one, counting from 1
     permutation  // the input's rows in the order of the factors', counting from 0
 };
+
+/// Waits for the device.
+std::vector<int32_t> downloadSwaps(const Array& swaps);
 
 /// Both factors in one matrix, and the pivots.
 std::array<Array, 2> packedLu(const Array& matrix, Pivots pivots);

@@ -16,17 +16,6 @@ afp_matrix matrixAt(const Array& matrices, int64_t batch) {
     return {toPlugin(matrices.type()), matrices.dims(0), matrices.dims(1), data};
 }
 
-double valueOf(const Array& scalar) {
-    if (scalar.type() == f64) {
-        double value = 0;
-        download(scalar, &value);
-        return value;
-    }
-    float value = 0;
-    download(scalar, &value);
-    return value;
-}
-
 afp_transposition transpositionOf(std::string_view name, af_mat_prop option, Type type) {
     switch (option) {
         case AF_MAT_NONE: return AFP_PLAIN;

@@ -93,9 +93,6 @@ inline afp_pointer pointerAt(const Array& matrices, int64_t batch = 0) {
 
 inline int64_t batchCount(const Array& matrices) { return matrices.dims().elements(2, maxDims); }
 
-/// Waits for the one element of an f32 or f64 array.
-double valueOf(const Array& scalar);
-
 /// Fails with AF_ERR_NOT_SUPPORTED unless the option is AF_MAT_NONE, AF_MAT_TRANS or AF_MAT_CTRANS.
 afp_transposition transpositionOf(std::string_view name, af_mat_prop option, Type type);
 

@@ -4,20 +4,13 @@
 #include <limits>
 
 #include "ops/elementwise.hpp"
+#include "ops/host_number.hpp"
 #include "ops/linalg/factorisations.hpp"
-#include "ops/linalg/math_table.hpp"
 
 namespace anyfire::ops {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-Array power(const Array& sizes, double exponent) {
-    if (exponent == 1) {
-        return sizes;
-    }
-    return exponent == 2 ? sizes * sizes : pow(sizes, exponent);
-}
 
 /// A maximum skips NaN, which a sum of non-negative numbers keeps.
 Array largest(const Array& sizes, DimSpan along) {
@@ -30,25 +23,28 @@ Array normsOfColumns(const Array& sizes, double p) {
         return largest(sizes, 0);
     }
     if (p <= 1) {
-        return power(reduce(AFP_SUM, power(sizes, p), 0), 1 / p);
+        return pow(reduce(AFP_SUM, pow(sizes, p), 0), 1 / p);
     }
     const Array peak = reduce(AFP_MAX, sizes, 0);
     const Array unit = choose(logicalAnd(peak > 0, peak < infinity), peak, 1);
-    return unit * pow(reduce(AFP_SUM, power(sizes / unit, p), 0), 1 / p);
+    return unit * pow(reduce(AFP_SUM, pow(sizes / unit, p), 0), 1 / p);
+}
+
+double combined(afp_combiner combiner, const Array& terms) {
+    return fetchNumber(reduce(combiner, terms, DimSpan::all())).real;
 }
 
 double vectorNorm(const Array& sizes, double p) {
     if (p == infinity) {
-        return valueOf(largest(sizes, DimSpan::all()));
+        return fetchNumber(largest(sizes, DimSpan::all())).real;
     }
-    const double total = valueOf(reduce(AFP_SUM, power(sizes, p), DimSpan::all()));
+    const double total = combined(AFP_SUM, pow(sizes, p));
     // Below this, terms that underflowed could have mattered.
     const double leastSafe = sizes.type() == f64 ? 1e-270 : 1e-20;
     if (p >= 1 && (total == infinity || total < leastSafe)) {
-        const double peak = valueOf(reduce(AFP_MAX, sizes, DimSpan::all()));
+        const double peak = combined(AFP_MAX, sizes);
         if (peak > 0 && peak < infinity) {
-            const Array scaled = reduce(AFP_SUM, power(sizes / peak, p), DimSpan::all());
-            return peak * std::pow(valueOf(scaled), 1 / p);
+            return peak * std::pow(combined(AFP_SUM, pow(sizes / peak, p)), 1 / p);
         }
     }
     return p == 2 ? std::sqrt(total) : std::pow(total, 1 / p);
@@ -64,7 +60,7 @@ double norm(const Array& matrix, af_norm_type type, double p, double q) {
     if (matrix.isEmpty()) {
         return 0;
     }
-    const Array sizes = abs(cast(matrix, computeType(matrix.type())));
+    const Array sizes = abs(widened(matrix));
     switch (type) {
         case AF_NORM_VECTOR_1: return vectorNorm(sizes, 1);
         case AF_NORM_VECTOR_2: return vectorNorm(sizes, 2);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ops/algorithm/reductions.hpp"
+#include "ops/checks.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/linalg/batches.hpp"
 #include "ops/linalg/math_table.hpp"
@@ -27,8 +29,8 @@ struct Product {
     int64_t depth;
     afp_transposition left;
     afp_transposition right;
-    Factor alpha;
-    Factor beta;
+    HostNumber alpha;
+    HostNumber beta;
 };
 
 struct Operands {
@@ -107,7 +109,7 @@ Array multiply(const Product& product, const Array& left, const Array& right, co
                 productType(type));
 }
 
-Array scaled(const Array& array, const Factor& factor) {
+Array scaled(const Array& array, const HostNumber& factor) {
     if (!isComplex(array.type())) {
         return array * factor.real;
     }
@@ -149,9 +151,7 @@ void requireAddend(const Array& addend, const Product& product, Type type) {
     if (addend.type() != type) {
         badArgument(AF_ERR_TYPE, "c", nameOf(addend.type()), nameOf(type));
     }
-    if (addend.dims() != product.dims) {
-        badArgument(AF_ERR_SIZE, "c", toString(addend.dims()), toString(product.dims));
-    }
+    requireShape(AF_ERR_SIZE, "c", addend, product.dims);
 }
 
 /// `addend` is null unless it counts.
@@ -221,12 +221,7 @@ Array dot(const Array& left, const Array& right, af_mat_prop leftOption, af_mat_
         badArgument(AF_ERR_TYPE, "lhs", nameOf(a.type()), "a floating type");
     }
 
-    const Type wide = computeType(a.type());
-    const Array terms = cast(a, wide) * cast(b, wide);
-    if (isComplex(wide)) {
-        return makeComplex(reduce(AFP_SUM, real(terms), 0), reduce(AFP_SUM, imag(terms), 0));
-    }
-    return cast(reduce(AFP_SUM, terms, 0), a.type());
+    return cast(sum(widened(a) * widened(b), 0), a.type());
 }
 
 }  // namespace anyfire::ops

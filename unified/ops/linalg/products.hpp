@@ -1,23 +1,16 @@
 // Products of dense matrices and vectors.
 #pragma once
 
+#include "ops/host_number.hpp"
 #include "ops/primitives/primitives.hpp"
 
 namespace anyfire::ops {
 
-/// A real or complex host number.
-struct Factor {
-    double real = 0;
-    double imag = 0;
-
-    bool isZero() const { return real == 0 && imag == 0; }
-};
-
 struct ProductOptions {
     af_mat_prop left = AF_MAT_NONE;
     af_mat_prop right = AF_MAT_NONE;
-    Factor alpha{1};
-    Factor beta;
+    HostNumber alpha{1};
+    HostNumber beta;
 };
 
 /// The type of a product of two matrices of this type: f32 for s8. Fails if there is none.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ops/algorithm/reductions.hpp"
+#include "ops/checks.hpp"
 #include "ops/data.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/linalg/factorisations.hpp"
@@ -108,10 +109,7 @@ void requireSystem(const Array& a, const Array& b) {
     if (a.type() != b.type()) {
         badArgument(AF_ERR_DIFF_TYPE, "b", nameOf(b.type()), nameOf(a.type()));
     }
-    const Dims wanted = a.dims().with(1, b.dims(1));
-    if (b.dims() != wanted) {
-        badArgument(AF_ERR_SIZE, "b", toString(b.dims()), toString(wanted));
-    }
+    requireShape(AF_ERR_SIZE, "b", b, a.dims().with(1, b.dims(1)));
 }
 
 Triangle triangleFrom(af_mat_prop options) {
@@ -122,12 +120,6 @@ Triangle triangleFrom(af_mat_prop options) {
                     "AF_MAT_NONE, or AF_MAT_UPPER or AF_MAT_LOWER with optional AF_MAT_DIAG_UNIT");
     }
     return {(flags & AF_MAT_UPPER) != 0, (flags & AF_MAT_DIAG_UNIT) != 0};
-}
-
-std::vector<int32_t> downloadSwaps(const Array& swaps) {
-    std::vector<int32_t> partners(swaps.elements());
-    download(swaps, partners.data());
-    return partners;
 }
 
 /// A library swaps whichever rows it is told to, inside the matrix or not.
@@ -161,9 +153,9 @@ std::vector<double> downloadDiagonal(const Array& matrix) {
 }
 
 /// Keeps the exponent apart, so that only a result that is itself out of range overflows.
-Factor productOfDiagonal(const Array& matrix) {
+HostNumber productOfDiagonal(const Array& matrix) {
     const std::vector<double> parts = downloadDiagonal(matrix);
-    Factor product{1};
+    HostNumber product{1};
     int exponent = 0;
     for (size_t at = 0; at < parts.size(); at += 2) {
         if (isComplex(matrix.type())) {
@@ -255,7 +247,7 @@ Array pseudoinverse(const Array& matrices, double tolerance) {
     return hereOrOnHost(&afp_math::svd, body, matrices);
 }
 
-Factor determinant(const Array& matrix) {
+HostNumber determinant(const Array& matrix) {
     requireOneMatrix("in", matrix);
     requireFactorisable("in", matrix);
     if (matrix.dims(0) == 0) {
@@ -271,11 +263,11 @@ Factor determinant(const Array& matrix) {
     for (size_t row = 0; row < partners.size(); ++row) {
         isOdd ^= static_cast<size_t>(partners[row]) != row + 1;
     }
-    const Factor product = productOfDiagonal(packed);
+    const HostNumber product = productOfDiagonal(packed);
     if (product.isZero() && holds(Reduction::anyTrue, isNaN(matrix))) {
         return {NAN, isComplex(matrix.type()) ? NAN : 0};  // cuSOLVER takes NaN for a zero pivot
     }
-    return isOdd ? Factor{0 - product.real, 0 - product.imag} : product;
+    return isOdd ? HostNumber{0 - product.real, 0 - product.imag} : product;
 }
 
 unsigned matrixRank(const Array& matrix, double tolerance) {

@@ -17,7 +17,7 @@ Array inverse(const Array& matrix);
 /// Singular values below tolerance * (the longer side) * (the largest of them) count as zero.
 Array pseudoinverse(const Array& matrices, double tolerance);
 
-Factor determinant(const Array& matrix);
+HostNumber determinant(const Array& matrix);
 
 /// How many singular values exceed `tolerance`.
 unsigned matrixRank(const Array& matrix, double tolerance);

@@ -28,6 +28,11 @@ class Array {
     /// Only if it is stored.
     const Storage& storage() const { return node_->storage(); }
 
+    /// Whether it is stored in a buffer whose pointer the user has.
+    bool isExposed() const {
+        return node_ && isStored() && storage().buffer && storage().buffer->isExposed();
+    }
+
     const graph::NodePtr& node() const { return node_; }
 
   private:

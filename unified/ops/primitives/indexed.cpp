@@ -51,13 +51,6 @@ Addresses addressesOf(const Array& stored, const Dims& dims, const Picks& picks)
     return addresses;
 }
 
-void requireStretches(const Array& operand, const Dims& dims) {
-    if (operand && operand.dims() != dims && broadcastDims(operand.dims(), dims) != dims) {
-        fail(AF_ERR_SIZE, text("got {}, wanted a shape that stretches to {}",
-                               toString(operand.dims()), toString(dims)));
-    }
-}
-
 /// An operand that is safe to read while `buffer` is written.
 Array detached(const Array& operand, const runtime::Buffer& buffer) {
     if (!operand || !reads(operand, buffer)) {

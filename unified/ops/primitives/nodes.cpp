@@ -14,11 +14,6 @@ constexpr int maxLazyScalars = 80;
 constexpr int maxOrphans = 6;
 constexpr int64_t negligibleBytes = 4 << 20;
 
-bool isExposed(const Array& array) {
-    return array && array.isStored() && array.storage().buffer &&
-           array.storage().buffer->isExposed();
-}
-
 /// A node's weight counts shared operands more than once, so this first takes an exact count.
 bool isTooHeavy(const graph::NodePtr& node) {
     graph::Weight& weight = node->weight;
@@ -61,6 +56,13 @@ void requireSupported(const runtime::Device& device, const Dims& dims, Type type
     }
 }
 
+void requireStretches(const Array& operand, const Dims& dims) {
+    if (operand && broadcastDims(operand.dims(), dims) != dims) {
+        fail(AF_ERR_SIZE, text("got {}, wanted a shape that stretches to {}",
+                               toString(operand.dims()), toString(dims)));
+    }
+}
+
 Array emptyArray(runtime::Device& device, const Dims& dims, Type type) {
     return Array(std::make_shared<graph::Node>(type, dims, device,
                                                Storage{nullptr, 0, dims.denseStrides()}));
@@ -74,7 +76,7 @@ Draft::Draft(graph::Kind kind, Type type, const Dims& dims, const Array& a, cons
     }
     node_ = std::make_shared<graph::Node>(kind, type, dims, a.device(),
                                           graph::Operands{a.node(), b.node(), c.node(), d.node()});
-    readsExposed_ = isExposed(a) || isExposed(b) || isExposed(c) || isExposed(d);
+    readsExposed_ = a.isExposed() || b.isExposed() || c.isExposed() || d.isExposed();
 }
 
 Draft& Draft::code(int code) {

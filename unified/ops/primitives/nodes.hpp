@@ -8,6 +8,9 @@ namespace anyfire::ops {
 /// Fails unless arrays of this shape and type can exist on the device.
 void requireSupported(const runtime::Device& device, const Dims& dims, Type type);
 
+/// Fails unless the operand is null, or broadcasts to `dims`.
+void requireStretches(const Array& operand, const Dims& dims);
+
 Array emptyArray(runtime::Device& device, const Dims& dims, Type type);
 
 /// A constant whose bytes are at the start of `bits`. Not complex.
@@ -34,10 +37,6 @@ class Draft {
     graph::NodePtr node_;
     bool readsExposed_ = false;
 };
-
-/// The result of widened arithmetic in its own type again. b8 arithmetic is byte arithmetic, so
-/// that result is wrapped and not tested for zero.
-Array narrowed(const Array& array, Type type);
 
 /// `along`, for an array of this shape.
 graph::Row rowOf(const Dims& dims, DimSpan along);

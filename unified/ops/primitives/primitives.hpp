@@ -74,6 +74,13 @@ Array apply(afp_op op, const Array& a, const Array& b = {}, const Array& c = {})
 /// its real part, except that to b8 it is "not zero".
 Array cast(const Array& array, Type type);
 Array bitcast(const Array& array, Type type);
+
+/// In its computeType.
+inline Array widened(const Array& array) { return cast(array, computeType(array.type())); }
+
+/// The result of widened arithmetic in its own type again. b8 arithmetic is byte arithmetic, so
+/// that result is wrapped and not tested for zero.
+Array narrowed(const Array& array, Type type);
 /// `condition` is b8; the other two have one type, which may be any.
 Array select(const Array& condition, const Array& ifTrue, const Array& ifFalse);
 
@@ -95,6 +102,10 @@ Array view(const Array& array, const Dims& dims, const graph::Layout& layout);
 /// Of dense stored data, this is stored too and shares the buffer.
 Array reshape(const Array& array, const Dims& dims);
 Array flat(const Array& array);
+
+/// A vector's values as an array that is long only along `dim`.
+Array layAlong(const Array& vector, int dim);
+
 Array broadcast(const Array& array, const Dims& dims);
 Array slice(const Array& array, const Ranges& ranges);
 Array slice(const Array& array, int dim, const Range& range);
@@ -145,6 +156,9 @@ struct DimSpan {
     int first;
     int last;
 };
+
+/// The shape with each of those dims made 1.
+Dims withoutRows(Dims dims, DimSpan along);
 
 /// The reduced dims become 1. An empty row gives the combiner's identity.
 Array reduce(afp_combiner combiner, const Array& array, DimSpan along);

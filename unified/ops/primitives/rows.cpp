@@ -10,13 +10,6 @@ using graph::Kind;
 
 constexpr int64_t mostPositions = int64_t{1} << 32;
 
-Dims reducedDims(Dims dims, DimSpan along) {
-    for (int dim = along.first; dim < along.last; ++dim) {
-        dims[dim] = 1;
-    }
-    return dims;
-}
-
 Array identityOf(afp_combiner combiner, const Array& like, const Dims& dims) {
     const Type type = like.type();
     if (combiner == AFP_SUM || combiner == AFP_PRODUCT) {
@@ -55,11 +48,15 @@ bool isWorthFolding(const Array& array, const graph::Row& row) {
     return isBroadcastProduct || (row.length <= longestOfContiguous && row.inner >= contiguousRun);
 }
 
-Array widened(const Array& array) {
+void requireReal(const Array& array) {
     if (isComplex(array.type())) {
         badArgument(AF_ERR_TYPE, "in", nameOf(array.type()), "a real type");
     }
-    return cast(array, computeType(array.type()));
+}
+
+Array realTerms(const Array& array) {
+    requireReal(array);
+    return widened(array);
 }
 
 void requirePositionsFit(int64_t length) {
@@ -71,14 +68,21 @@ void requirePositionsFit(int64_t length) {
 
 }  // namespace
 
+Dims withoutRows(Dims dims, DimSpan along) {
+    for (int dim = along.first; dim < along.last; ++dim) {
+        dims[dim] = 1;
+    }
+    return dims;
+}
+
 graph::Row rowOf(const Dims& dims, DimSpan along) {
     return {dims.elements(0, along.first), dims.elements(along.first, along.last)};
 }
 
 Array reduce(afp_combiner combiner, const Array& array, DimSpan along) {
-    const Dims dims = reducedDims(array.dims(), along);
+    const Dims dims = withoutRows(array.dims(), along);
     const graph::Row row = rowOf(array.dims(), along);
-    const Array terms = widened(array);
+    const Array terms = realTerms(array);
     if (array.isEmpty()) {
         return identityOf(combiner, array, dims);
     }
@@ -95,18 +99,21 @@ Array reduce(afp_combiner combiner, const Array& array, DimSpan along) {
 }
 
 Array reducePosition(afp_combiner combiner, const Array& array, DimSpan along) {
-    const Dims dims = reducedDims(array.dims(), along);
+    const Dims dims = withoutRows(array.dims(), along);
     const graph::Row row = rowOf(array.dims(), along);
     requirePositionsFit(row.length);
     if (row.length <= 1) {
         return constantOn(array.device(), 0, dims, u32);
     }
-    return Draft(Kind::reducePosition, u32, dims, widened(array)).code(combiner).row(row).finish();
+    return Draft(Kind::reducePosition, u32, dims, realTerms(array))
+        .code(combiner)
+        .row(row)
+        .finish();
 }
 
 Array scan(afp_combiner combiner, const Array& array, DimSpan along, bool inclusive,
            const Array& starts) {
-    const Array terms = widened(array);
+    const Array terms = realTerms(array);
     const Kind kind = inclusive ? Kind::scanInclusive : Kind::scanExclusive;
     const Array running = Draft(kind, terms.type(), array.dims(), terms,
                                 starts ? broadcast(starts, array.dims()) : starts)
@@ -118,7 +125,7 @@ Array scan(afp_combiner combiner, const Array& array, DimSpan along, bool inclus
         return narrowed(running, array.type());
     }
     // The wide type's extreme, which an exclusive scan starts from, would wrap.
-    const Array extreme = widened(identityOf(combiner, array, Dims(1)));
+    const Array extreme = realTerms(identityOf(combiner, array, Dims(1)));
     return narrowed(apply(combiner == AFP_MIN ? AFP_OP_min : AFP_OP_max, running, extreme),
                     array.type());
 }
@@ -147,9 +154,7 @@ Array compact(const Array& values, const Array& flags) {
 }
 
 Sorted sortColumns(const Array& keys, bool descending, bool withPositions) {
-    if (isComplex(keys.type())) {
-        badArgument(AF_ERR_TYPE, "in", nameOf(keys.type()), "a real type");
-    }
+    requireReal(keys);
     requirePositionsFit(withPositions ? keys.dims(0) : 0);
     runtime::Device& device = keys.device();
     if (device.plugin().sort == nullptr) {

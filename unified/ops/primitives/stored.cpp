@@ -36,8 +36,7 @@ void storeIfOnlyReshaped(const Array& array) {
     if (!source || !array.node()->layout->isIdentity() || source.elements() != array.elements()) {
         return;
     }
-    if (source.isStored() && source.storage().isDense(source.dims()) &&
-        !source.storage().buffer->isExposed()) {
+    if (source.isStored() && source.storage().isDense(source.dims()) && !source.isExposed()) {
         array.node()->publish(
             {source.storage().buffer, source.storage().offset, array.dims().denseStrides()});
     }
@@ -109,12 +108,11 @@ Array dense(const Array& array) {
 }
 
 Array copy(const Array& array) {
-    if (array.isEmpty() || !array.isStored() || !array.storage().isDense(array.dims())) {
-        return Draft(graph::Kind::cast, array.type(), array.dims(), array).run();
-    }
     runtime::Device& device = array.device();
-    if (device.backend() == AF_BACKEND_CPU) {
-        // A program uses every core.
+    const bool isOneBlock =
+        !array.isEmpty() && array.isStored() && array.storage().isDense(array.dims());
+    // On the CPU a program is the faster copy, since it uses every core.
+    if (!isOneBlock || device.backend() == AF_BACKEND_CPU) {
         return Draft(graph::Kind::cast, array.type(), array.dims(), array).run();
     }
     Array result = allocateOn(device, array.dims(), array.type());

@@ -66,14 +66,15 @@ Array reshape(const Array& array, const Dims& dims) {
 
 Array flat(const Array& array) { return reshape(array, Dims(array.elements())); }
 
+Array layAlong(const Array& vector, int dim) {
+    return reshape(vector, Dims(1).with(dim, vector.elements()));
+}
+
 Array broadcast(const Array& array, const Dims& dims) {
     if (dims == array.dims()) {
         return array;
     }
-    if (broadcastDims(array.dims(), dims) != dims) {
-        fail(AF_ERR_SIZE, text("got {}, wanted a shape that stretches to {}",
-                               toString(array.dims()), toString(dims)));
-    }
+    requireStretches(array, dims);
     return view(array, dims, Layout::broadcast(array.dims(), dims));
 }
 

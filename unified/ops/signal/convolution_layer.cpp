@@ -1,5 +1,6 @@
 #include "ops/signal/convolution_layer.hpp"
 
+#include "ops/checks.hpp"
 #include "ops/data.hpp"
 #include "ops/linalg/math_table.hpp"
 #include "ops/linalg/products.hpp"
@@ -87,8 +88,6 @@ Array windows(const Layer& layer, const Array& signal) {
     return layer.windowsOf(dense(pad(signal, layer.margin(), layer.margin())));
 }
 
-Array widened(const Array& array) { return cast(array, computeType(array.type())); }
-
 Array gradientByFilter(const Layer& layer, const Array& gradient, const Array& signal) {
     const Array perImage = matmul(windows(layer, signal), reshape(gradient, layer.outputMatrices()),
                                   {.left = AF_MAT_TRANS});
@@ -126,11 +125,7 @@ Array layerGradient(const Array& outputGradient, const Array& signal, const Arra
     if (outputGradient.type() != type) {
         badArgument(AF_ERR_TYPE, "incoming_gradient", nameOf(outputGradient.type()), nameOf(type));
     }
-    if (outputGradient.dims() != layer.output()) {
-        badArgument(AF_ERR_SIZE, "incoming_gradient", toString(outputGradient.dims()),
-                    toString(layer.output()));
-    }
-
+    requireShape(AF_ERR_SIZE, "incoming_gradient", outputGradient, layer.output());
     const Array gradient = widened(outputGradient);
     switch (by) {
         case AF_CONV_GRADIENT_FILTER:

@@ -1,5 +1,6 @@
 #include "ops/signal/convolve.hpp"
 
+#include "ops/checks.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/linalg/batches.hpp"
 #include "ops/linalg/math_table.hpp"
@@ -121,11 +122,7 @@ Array inPrecision(const Array& array, Type part) {
 }
 
 Array asSignalType(const Array& sums, Type type) {
-    if (isComplex(sums.type())) {
-        return sums;
-    }
-    // Sums of b8 are byte arithmetic, as b8 + b8 is.
-    return type == b8 ? bitcast(cast(sums, s8), b8) : cast(sums, type);
+    return isComplex(sums.type()) ? sums : narrowed(sums, type);
 }
 
 bool prefersSpectra(const Array& signal, const Array& filter, int rank) {
@@ -137,12 +134,9 @@ bool prefersSpectra(const Array& signal, const Array& filter, int rank) {
 }
 
 Array asVector(std::string_view name, const Array& filter, int dim) {
-    const int64_t length = filter.elements();
-    const Dims& dims = filter.dims();
-    if (length == 0 || dims[dims.rank() - 1] != length) {
-        badArgument(AF_ERR_ARG, name, toString(dims), "a vector");
-    }
-    return reshape(filter, Dims(1).with(dim, length));
+    requireElements(AF_ERR_ARG, name, filter);
+    requireOneLongDim(name, filter);
+    return layAlong(filter, dim);
 }
 
 }  // namespace

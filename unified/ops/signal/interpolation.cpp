@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ops/algorithm/rows.hpp"
+#include "ops/checks.hpp"
 #include "ops/elementwise.hpp"
 
 namespace anyfire::ops {

@@ -4,7 +4,7 @@
 #include <complex>
 #include <vector>
 
-#include "ops/algorithm/rows.hpp"
+#include "ops/checks.hpp"
 #include "ops/data.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/primitives/recurrence.hpp"

@@ -6,6 +6,7 @@
 
 #include "ops/algorithm/rows.hpp"
 #include "ops/algorithm/sorting.hpp"
+#include "ops/checks.hpp"
 #include "ops/data.hpp"
 #include "ops/elementwise.hpp"
 
@@ -53,7 +54,7 @@ Array toRanks(const Array& array) {
     if (!isFloating(array.type())) {
         return array;
     }
-    const Array wide = cast(array, computeType(array.type()));
+    const Array wide = widened(array);
     return flipNegatives(bitcast(choose(isNaN(wide), NAN, wide), wide.type() == f64 ? s64 : s32));
 }
 

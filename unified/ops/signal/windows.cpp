@@ -4,6 +4,7 @@
 
 #include "ops/algorithm/reductions.hpp"
 #include "ops/algorithm/rows.hpp"
+#include "ops/checks.hpp"
 #include "ops/data.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/indexing.hpp"
@@ -103,10 +104,9 @@ Array wrap(const Array& windows, int64_t rows, int64_t columns, const Slide& x, 
     picks[3].step = 0;
     const Array source = reshape(windows, Dims(wanted[0], wanted[1], batch));
     const Array parts = gather(source, terms, picks, logicalAnd(first.exists, second.exists));
-    if (windows.type() == b8) {
-        return reshape(bitcast(cast(sum(bitcast(parts, s8), 3), s8), b8), dims);
-    }
-    return reshape(cast(sum(parts, 3), windows.type()), dims);
+    // A sum would count the b8 values that are true, and these add as bytes.
+    const Array addends = windows.type() == b8 ? bitcast(parts, s8) : parts;
+    return reshape(narrowed(sum(addends, 3), windows.type()), dims);
 }
 
 }  // namespace anyfire::ops

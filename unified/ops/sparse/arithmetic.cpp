@@ -5,9 +5,10 @@
 #include "ops/algorithm/rows.hpp"
 #include "ops/algorithm/scatter_add.hpp"
 #include "ops/algorithm/sorting.hpp"
+#include "ops/checks.hpp"
 #include "ops/data.hpp"
 #include "ops/elementwise.hpp"
-#include "ops/linalg/csr_product.hpp"
+#include "ops/sparse/library_product.hpp"
 #include "ops/sparse/storage.hpp"
 
 namespace anyfire::ops {
@@ -83,7 +84,7 @@ SparseMatrix divideStored(const SparseMatrix& sparse, const Array& divisors) {
 
 Array sparseProduct(const SparseMatrix& sparse, af_mat_prop option, const Array& right) {
     if (option != AF_MAT_NONE && option != AF_MAT_TRANS && option != AF_MAT_CTRANS) {
-        badArgument(AF_ERR_NOT_SUPPORTED, "optLhs", option, "AF_MAT_NONE, _TRANS or _CTRANS");
+        badArgument(AF_ERR_NOT_SUPPORTED, "opt_lhs", option, "AF_MAT_NONE, _TRANS or _CTRANS");
     }
     if (right.dims().elements(2, maxDims) != 1) {
         badArgument(AF_ERR_BATCH, "rhs", toString(right.dims()), "one matrix");
@@ -102,13 +103,8 @@ Array sparseProduct(const SparseMatrix& sparse, af_mat_prop option, const Array&
     constexpr int64_t longestSingleTotal = int64_t{1} << 16;
     const bool wouldDropTerms =
         option != AF_MAT_NONE && !isDouble(right.type()) && sparse.dims[0] > longestSingleTotal;
-    if (sparse.format == AF_STORAGE_CSR && !wouldDropTerms) {
-        const CsrParts parts{sparse.dims, sparse.values, sparse.rows, sparse.columns};
-        if (Array product = libraryCsrProduct(parts, option, right)) {
-            return product;
-        }
-    }
-    return composedProduct(sparse, option, right, dims);
+    const Array product = wouldDropTerms ? Array() : libraryProduct(sparse, option, right);
+    return product ? product : composedProduct(sparse, option, right, dims);
 }
 
 }  // namespace anyfire::ops

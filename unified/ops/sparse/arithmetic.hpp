@@ -1,7 +1,7 @@
 // Arithmetic on sparse matrices. Types are promoted, and a dense operand is broadcast.
 #pragma once
 
-#include "ops/sparse_matrix.hpp"
+#include "ops/sparse/matrix.hpp"
 
 namespace anyfire::ops {
 

@@ -6,6 +6,7 @@
 #include "ops/data.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/indexing.hpp"
+#include "ops/linalg/math_table.hpp"
 
 namespace anyfire::ops {
 namespace {
@@ -78,9 +79,7 @@ IndexCounts indexCounts(const Dims& dims, af_storage format, int64_t valueCount)
 
 void requireSparseType(Type type) {
     requireValid(type);
-    if (!isFloating(type) || type == f16) {
-        badArgument(AF_ERR_TYPE, "values", nameOf(type), "f32, f64, c32 or c64");
-    }
+    requireLibraryType("type", type);
 }
 
 SparseMatrix checkedSparse(const SparseMatrix& parts) {

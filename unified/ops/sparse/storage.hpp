@@ -1,7 +1,7 @@
 // Making sparse matrices, and converting them. Values stored twice for one place add up.
 #pragma once
 
-#include "ops/sparse_matrix.hpp"
+#include "ops/sparse/matrix.hpp"
 
 namespace anyfire::ops {
 

@@ -1,4 +1,4 @@
-#include "ops/linalg/csr_product.hpp"
+#include "ops/sparse/library_product.hpp"
 
 #include <algorithm>
 
@@ -6,16 +6,16 @@
 
 namespace anyfire::ops {
 
-Array libraryCsrProduct(const CsrParts& sparse, af_mat_prop option, const Array& right) {
+Array libraryProduct(const SparseMatrix& sparse, af_mat_prop option, const Array& right) {
     const afp_transposition transposition = transpositionOf("opt_lhs", option, right.type());
     const int64_t longest = std::max({sparse.dims[0], sparse.dims[1], right.dims(1)});
-    if (slotOf(right.device(), &afp_math::csr_product) == nullptr || sparse.values.isEmpty() ||
-        right.isEmpty() || longest > maxLibrarySize) {
+    if (sparse.format != AF_STORAGE_CSR || longest > maxLibrarySize ||
+        slotOf(right.device(), &afp_math::csr_product) == nullptr) {
         return {};
     }
     const Array values = dense(sparse.values);
-    const Array rowStarts = dense(sparse.rowStarts);
-    const Array columnIndices = dense(sparse.columnIndices);
+    const Array rowStarts = dense(sparse.rows);
+    const Array columnIndices = dense(sparse.columns);
     const Array factor = dense(right);
     const int64_t rows = sparse.dims[transposition == AFP_PLAIN ? 0 : 1];
     const Array product = allocate(Dims(rows, right.dims(1)), right.type());
