@@ -141,6 +141,19 @@ TEST_P(Filters, MedianOfEachWindow) {
     EXPECT_EQ(errorOf([&] { af::medfilt1(a, 0); }), AF_ERR_ARG);
 }
 
+TEST_P(Filters, MedianOfLongWindows) {
+    const Reals reals = seeded({700, 2}, 6);
+    EXPECT_TRUE(matches(af::medfilt1(upload(reals), 301, AF_PAD_SYM),
+                        medianFiltered(reals, 301, 1, AF_PAD_SYM)));
+    EXPECT_TRUE(
+        matches(af::medfilt1(upload(reals, f64), 300), medianFiltered(reals, 300, 1, AF_PAD_ZERO)));
+    for (const auto& [type, low] : {std::pair{s8, -128}, {u8, 0}}) {
+        const Reals bytes = seededIntegers({700, 2}, 7, low, low + 255);
+        EXPECT_TRUE(matches(af::medfilt1(upload(bytes, type), 301),
+                            medianFiltered(bytes, 301, 1, AF_PAD_ZERO)));
+    }
+}
+
 TEST_P(Filters, MedianRanksNaNOnTop) {
     const af::array a = upload(column({1, NAN, 3, NAN, NAN, 2}));
     EXPECT_TRUE(matches(af::medfilt1(a, 3), column({1, 3, NAN, NAN, NAN, 2})));

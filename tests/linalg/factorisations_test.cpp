@@ -139,6 +139,51 @@ TEST_P(Factorisations, SolveOfEachShapeInBatches) {
     }
 }
 
+constexpr dim_t manySystems = 150;
+
+TEST_P(Factorisations, ManySmallSystemsAreEachPivoted) {
+    for (const af::dtype type : libraryTypes()) {
+        for (const dim_t order : {1, 4}) {
+            // Each has its large values on a different diagonal, and a zero on the main one.
+            const Complexes strong = dominant({order, order, manySystems, 2}, type, 19);
+            Complexes a = strong;
+            forEachPoint(a.dims, [&](const Point& p) {
+                const dim_t row = (p[0] + p[2]) % order;
+                a[p] = p[0] == p[1] && row != p[0] ? 0 : strong[{row, p[1], p[2], p[3]}];
+            });
+            const Complexes x = sample({order, 2, manySystems, 2}, type, 20);
+            const af::array solved = af::solve(uploadAsBlock(a, type), upload(product(a, x), type));
+            EXPECT_TRUE(matches(solved, x, toleranceOf(type))) << type << ", " << order;
+        }
+    }
+}
+
+TEST_P(Factorisations, OneBadSystemAmongManySpoilsOnlyItself) {
+    Reals a =
+        tabulate({2, 2, 2 * manySystems}, [](const Point& p) { return p[0] == p[1] ? 2 : 0; });
+    a[{1, 1, 7}] = 0;
+    a[{1, 0, 9}] = NAN;
+    const Reals x = download(af::solve(upload(a), af::constant(1, 2, 1, 2 * manySystems)));
+    for (dim_t system = 0; system < x.dims[2]; ++system) {
+        const double last = x[{1, 0, system}];
+        EXPECT_TRUE(system == 7 || system == 9 ? !std::isfinite(last) : last == 0.5) << system;
+    }
+}
+
+TEST_P(Factorisations, ManySmallFitsLeaveOrthogonalResiduals) {
+    Complexes a = sample({6, 3, 2 * manySystems}, c64, 21);
+    const Complexes b = sample({6, 2, 2 * manySystems}, c64, 22);
+    for (const bool hasZeroColumn : {false, true}) {
+        for (dim_t row = 0; hasZeroColumn && row < a.dims[0]; ++row) {
+            a[{row, 1, 5}] = 0;
+        }
+        // Large enough for the squares to overflow.
+        const af::array solved = af::solve(upload(a, c64) * 1e200, upload(b, c64) * 1e200);
+        const Complexes fitted = product(a, downloadComplex(solved));
+        EXPECT_TRUE(near(product(transposed(a), fitted), product(transposed(a), b), 1e-11));
+    }
+}
+
 TEST_P(Factorisations, LeastSquaresLeavesAnOrthogonalResidual) {
     const Complexes a = sample({20, 4}, c64, 7);
     const Complexes b = sample({20, 3}, c64, 8);
@@ -146,27 +191,32 @@ TEST_P(Factorisations, LeastSquaresLeavesAnOrthogonalResidual) {
     EXPECT_TRUE(near(product(transposed(a), product(a, x)), product(transposed(a), b), 1e-11));
 }
 
+void expectTriangularSolve(af::dtype type, dim_t batches, int options) {
+    const Complexes stored = dominant({5, 5, batches}, type, 9);
+    Complexes meant = stored;
+    forEachPoint(stored.dims, [&](const Point& p) {
+        if ((options & AF_MAT_UPPER) != 0 ? p[0] > p[1] : p[0] < p[1]) {
+            meant[p] = 0;
+        } else if (p[0] == p[1] && (options & AF_MAT_DIAG_UNIT) != 0) {
+            meant[p] = 1;
+        }
+    });
+    const Complexes x = sample({5, 3, batches}, type, 10);
+    const af::array turned = upload(transposed(stored, AF_MAT_TRANS), type);
+    for (const af::array& view : {uploadAsBlock(stored, type), turned.T()}) {
+        const af::array solved =
+            af::solve(view, upload(product(meant, x), type), static_cast<af::matProp>(options));
+        EXPECT_TRUE(matches(solved, x, toleranceOf(type))) << type << ", " << options;
+    }
+}
+
 TEST_P(Factorisations, TriangularSolveReadsOnlyItsHalf) {
-    for (const af::dtype type : libraryTypes()) {
-        for (const int half : {AF_MAT_UPPER, AF_MAT_LOWER}) {
-            for (const int diagonal : {AF_MAT_NONE, AF_MAT_DIAG_UNIT}) {
-                const Complexes stored = dominant({5, 5, 2}, type, 9);
-                Complexes meant = stored;
-                forEachPoint(stored.dims, [&](const Point& p) {
-                    if (half == AF_MAT_UPPER ? p[0] > p[1] : p[0] < p[1]) {
-                        meant[p] = 0;
-                    } else if (p[0] == p[1] && diagonal == AF_MAT_DIAG_UNIT) {
-                        meant[p] = 1;
-                    }
-                });
-                const Complexes x = sample({5, 3, 2}, type, 10);
-                const af::array turned = upload(transposed(stored, AF_MAT_TRANS), type);
-                for (const af::array& view : {uploadAsBlock(stored, type), turned.T()}) {
-                    const af::array solved = af::solve(view, upload(product(meant, x), type),
-                                                       static_cast<af::matProp>(half | diagonal));
-                    EXPECT_TRUE(matches(solved, x, toleranceOf(type))) << type << ", " << half;
-                }
+    for (const int half : {AF_MAT_UPPER, AF_MAT_LOWER}) {
+        for (const int diagonal : {AF_MAT_NONE, AF_MAT_DIAG_UNIT}) {
+            for (const af::dtype type : libraryTypes()) {
+                expectTriangularSolve(type, 2, half | diagonal);
             }
+            expectTriangularSolve(f32, 2 * manySystems, half | diagonal);
         }
     }
 }

@@ -144,6 +144,10 @@ bool takeSharedLocks() {
 }
 
 TEST(AFork, WhileOtherThreadsWorkLeavesTheChildTheCpu) {
+#ifdef __SANITIZE_ADDRESS__
+    GTEST_SKIP()
+        << "AddressSanitizer's malloc hangs in any child that is forked while a thread is in it";
+#endif
     const ScopedBackend scope("cpu");
     ASSERT_TRUE(takeSharedLocks());
     work(true);

@@ -12,6 +12,7 @@
 #include "ops/linalg/factorisations.hpp"
 #include "ops/linalg/math_table.hpp"
 #include "ops/linalg/placement.hpp"
+#include "ops/linalg/solving_together.hpp"
 
 namespace anyfire::ops {
 namespace {
@@ -78,8 +79,8 @@ ThinQr thinQr(const Array& tall) {
 double roundingOf(Type type) { return 16 * (isDouble(type) ? DBL_EPSILON : FLT_EPSILON); }
 
 /// Whether a column lies in the span of those before it, whatever its scale.
-bool hasDependentColumn(const ThinQr& factors) {
-    const Array sizes = abs(factors.r);
+bool hasDependentColumn(const Array& r) {
+    const Array sizes = abs(r);
     const Array largest = reduce(AFP_MAX, upperTriangle(sizes, false), 0);
     const Array own = reshape(diagonalOf(sizes), largest.dims());
     return holds(Reduction::anyTrue,
@@ -92,7 +93,7 @@ Array solveGeneral(const Array& a, const Array& b) {
     }
     const bool isTall = a.dims(0) > a.dims(1);
     const ThinQr factors = thinQr(isTall ? a : transpose(a, true));
-    if (hasDependentColumn(factors)) {
+    if (hasDependentColumn(factors.r)) {
         const auto longerSide = static_cast<double>(std::max(a.dims(0), a.dims(1)));
         return matmul(pseudoinverse(a, 2 * roundingOf(a.type()) / longerSide), b);
     }
@@ -101,6 +102,27 @@ Array solveGeneral(const Array& a, const Array& b) {
     }
     // With a = R' Q', the shortest solution lies in the span of Q.
     return matmul(factors.q, solveTriangular(factors.r, b, {.transposition = AF_MAT_CTRANS}));
+}
+
+/// Null for the systems that need more than a triangle: wide ones, and tall ones without full rank.
+Array solveGeneralTogether(const Array& a, const Array& b) {
+    if (a.dims(0) < a.dims(1)) {
+        return {};
+    }
+    const Triangulated system = triangulateTogether(a, b);
+    if (a.dims(0) > a.dims(1) && hasDependentColumn(system.upper)) {
+        return {};
+    }
+    return substituteTogether(system, false);
+}
+
+Array solveTriangularTogether(const Array& a, const Array& b, const Triangle& form) {
+    if (form.isUpper) {
+        return substituteTogether({a, b}, form.hasUnitDiagonal);
+    }
+    // With its rows and unknowns in reverse order, a lower triangle is an upper one.
+    const Triangulated reversed{flip(flip(a, 0), 1), flip(b, 0)};
+    return flip(substituteTogether(reversed, form.hasUnitDiagonal), 0);
 }
 
 void requireSystem(const Array& a, const Array& b) {
@@ -183,10 +205,14 @@ Array solve(const Array& a, const Array& b, af_mat_prop options) {
         return constant(0, b.dims().with(0, a.dims() == Dims() ? 0 : a.dims(1)), a.type());
     }
     if (options == AF_MAT_NONE) {
-        return hereOrOnHost(&afp_math::lu, solveGeneral, a, b);
+        const Array solution = isWorthSolvingTogether(a) ? solveGeneralTogether(a, b) : Array();
+        return solution ? solution : hereOrOnHost(&afp_math::lu, solveGeneral, a, b);
     }
     const Triangle form = triangleFrom(options);
     requireSquare("a", a);
+    if (isWorthSolvingTogether(a)) {
+        return solveTriangularTogether(a, b, form);
+    }
     const auto body = [&](const Array& triangles, const Array& right) {
         return solveTriangular(triangles, right, form);
     };

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "ops/algorithm/range_select.hpp"
 #include "ops/algorithm/rows.hpp"
 #include "ops/algorithm/sorting.hpp"
 #include "ops/checks.hpp"
@@ -18,6 +19,9 @@ constexpr int64_t largestNetwork = 25;
 
 /// Larger windows are sorted a part at a time, to bound the memory they take.
 constexpr int64_t elementsPerSort = int64_t{1} << 24;
+
+/// Past this, sorting each window of a column takes longer than selecting bit by bit.
+constexpr int64_t longestSortedLine = 64;
 
 /// The places that a dim padded for `window` reads, bouncing between its two ends.
 Array mirroredPlaces(int dim, int64_t length, int64_t window) {
@@ -123,6 +127,19 @@ Array filterBySorting(const Array& ranks, const Dims& window, const Array& origi
     return slice(reshape(medians, ranks.dims()), whole(original.dims()));
 }
 
+/// For windows of one column. Its time does not grow with their length.
+Array filterBySelecting(const Array& ranks, const Dims& window, const Array& original) {
+    const int64_t size = window.elements();
+    const Array starts = flat(slice(position(ranks.dims()), whole(original.dims())));
+    const int64_t middleCount = size % 2 == 1 ? 1 : 2;
+    const int64_t lowerMiddle = (size - 1) / 2;
+    const Array middles = selectInRanges(
+        ranks, starts, size, placesAlong(1, middleCount) + static_cast<double>(lowerMiddle));
+    const Array lower = slice(middles, 1, {0, 1});
+    const Array upper = middleCount == 1 ? lower : slice(middles, 1, {1, 1});
+    return reshape(between(lower, upper, original.type()), original.dims());
+}
+
 }  // namespace
 
 Array medianFilter(const Array& array, int64_t rows, int64_t columns, af_border_type edge) {
@@ -140,8 +157,11 @@ Array medianFilter(const Array& array, int64_t rows, int64_t columns, af_border_
 
     const Array ranks = dense(toRanks(padded(array, rows, columns, edge)));
     const Dims window(rows, columns);
-    return evaluate(window.elements() <= largestNetwork ? filterByNetwork(ranks, window, array)
-                                                        : filterBySorting(ranks, window, array));
+    if (window.elements() <= largestNetwork) {
+        return evaluate(filterByNetwork(ranks, window, array));
+    }
+    const bool isLongLine = columns == 1 && rows > longestSortedLine;
+    return evaluate((isLongLine ? filterBySelecting : filterBySorting)(ranks, window, array));
 }
 
 }  // namespace anyfire::ops
