@@ -135,6 +135,28 @@ TEST_P(Files, AppendingRecoversFromAnAppendThatWasCutOff) {
     EXPECT_TRUE(holds(af::readArray(path(), "é"), {-7}));
 }
 
+TEST_P(Files, ALongFileIsWalkedAgainOnceItHasChanged) {
+    const auto fill = [&](int count, int lengthOfFirst) {
+        unlink(path());
+        for (int index = 0; index < count; ++index) {
+            const std::vector<double> values(index == 0 ? lengthOfFirst : 1, index);
+            ASSERT_EQ(af::saveArray(std::to_string(index).c_str(), arrayOf(values), path(), true),
+                      index);
+        }
+    };
+    fill(70, 3);
+    const std::string other = contents();
+    fill(80, 1);
+    EXPECT_TRUE(holds(af::readArray(path(), 79), {79}));
+    EXPECT_TRUE(holds(af::readArray(path(), "66"), {66}));
+
+    store(other);
+    EXPECT_TRUE(holds(af::readArray(path(), 66), {66}));
+    EXPECT_EQ(af::readArrayCheck(path(), "79"), -1);
+    EXPECT_EQ(af::saveArray("next", arrayOf({5}), path(), true), 70);
+    EXPECT_TRUE(holds(af::readArray(path(), "next"), {5}));
+}
+
 TEST_P(Files, DamageIsNamed) {
     const auto complaintAbout = [&](size_t place, const std::string& bytes) {
         store(sampleFile().replace(place, bytes.size(), bytes));

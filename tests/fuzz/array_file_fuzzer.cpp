@@ -3,7 +3,8 @@
 
 #include "common/error.hpp"
 #include "fuzzer.hpp"
-#include "ops/array_file.hpp"
+#include "ops/file/reader.hpp"
+#include "ops/file/writer.hpp"
 
 namespace anyfire::fuzz {
 namespace {
@@ -20,12 +21,13 @@ std::string fileWith(std::string_view bytes) {
 /// Each record's key and data.
 std::vector<std::string> readAll(const std::string& path, size_t fileBytes) {
     std::vector<std::string> contents;
-    ops::ArrayFileReader reader(path);
-    while (const std::optional<ops::Record> record = reader.next()) {
-        require(static_cast<size_t>(record->bytes()) < fileBytes, "an array fits its file");
-        std::string data(record->bytes(), '\0');
-        reader.readData(*record, data.data());
-        contents.push_back(record->key + data);
+    ops::file::Reader reader(path);
+    for (int index = 0; index < reader.count(); ++index) {
+        const ops::file::Record& record = reader.at(index);
+        require(static_cast<size_t>(record.bytes()) < fileBytes, "an array fits its file");
+        std::string data(record.bytes(), '\0');
+        reader.readData(record, data.data());
+        contents.push_back(record.key + data);
     }
     return contents;
 }
@@ -34,9 +36,9 @@ std::vector<std::string> readAll(const std::string& path, size_t fileBytes) {
 
 std::vector<std::string> seeds() {
     const std::string path = fileWith("");
-    ops::saveRecord(path, {"first", u8, Dims(2, 2)}, "abcd", true);
-    ops::saveRecord(path, {"", c64, Dims(0)}, "", true);
-    ops::saveRecord(path, {"third", f32, Dims(1, 1, 1, 2)}, "12345678", true);
+    ops::file::save(path, {"first", u8, Dims(2, 2)}, "abcd", true);
+    ops::file::save(path, {"", c64, Dims(0)}, "", true);
+    ops::file::save(path, {"third", f32, Dims(1, 1, 1, 2)}, "12345678", true);
     const std::string file = system::readFile(path).value();
     require(
         readAll(path, file.size()) == std::vector<std::string>{"firstabcd", "", "third12345678"},
@@ -54,7 +56,7 @@ void feed(std::string_view bytes) {
                 "a refusal names the file");
         return;
     }
-    ops::saveRecord(path, {"new", u8, Dims(1)}, "x", true);
+    ops::file::save(path, {"new", u8, Dims(1)}, "x", true);
     const std::vector<std::string> after = readAll(path, SIZE_MAX);
     require(after.size() > before.size() &&
                 std::equal(before.begin(), before.end(), after.begin()) && after.back() == "newx",

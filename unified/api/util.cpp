@@ -4,14 +4,15 @@
 #include <iostream>
 
 #include "api/handles.hpp"
-#include "ops/array_file.hpp"
+#include "ops/file/reader.hpp"
+#include "ops/file/writer.hpp"
 #include "ops/primitives/primitives.hpp"
 #include "ops/printing.hpp"
 
 using namespace anyfire;
 using namespace anyfire::api;
-using ops::ArrayFileReader;
-using ops::Record;
+using ops::file::Reader;
+using ops::file::Record;
 
 namespace {
 
@@ -29,28 +30,18 @@ std::string textOf(const char* label, af_array arr, ops::PrintFormat format) {
 /// Through std::cout, which programs redirect.
 void print(const std::string& lines) { std::cout << lines << std::flush; }
 
-ArrayFileReader openArrays(const char* filename) {
+Reader openArrays(const char* filename) {
     requireNotNull("filename", filename);
-    return ArrayFileReader(filename);
+    return Reader(filename);
 }
 
-struct Found {
-    int index = -1;
-    Record record;
-};
-
-/// The first with that key.
-Found findKey(ArrayFileReader& file, const char* key) {
+int indexOf(Reader& file, const char* key) {
     requireNotNull("key", key);
-    for (int index = 0; std::optional<Record> record = file.next(); ++index) {
-        if (record->key == key) {
-            return {index, std::move(*record)};
-        }
-    }
-    return {};
+    return file.indexOf(key);
 }
 
-ops::Array load(const ArrayFileReader& file, const Record& record) {
+ops::Array load(Reader& file, int index) {
+    const Record& record = file.at(index);
     // First, so that an array too large for the device is refused before it is read.
     ops::Array array = ops::allocate(record.dims, record.type);
     if (!array.isEmpty()) {
@@ -94,40 +85,37 @@ af_err af_save_array(int* index, const char* key, af_array arr, const char* file
         const auto bytes = static_cast<size_t>(record.bytes());
         const auto data = std::make_unique_for_overwrite<char[]>(bytes);
         ops::download(array, data.get());
-        *index = ops::saveRecord(filename, record, {data.get(), bytes}, append);
+        *index = ops::file::save(filename, record, {data.get(), bytes}, append);
     });
 }
 
 af_err af_read_array_index(af_array* out, const char* filename, unsigned index) {
     return guard(__func__, [&] {
-        ArrayFileReader file = openArrays(filename);
+        Reader file = openArrays(filename);
         if (index >= static_cast<unsigned>(file.count())) {
             badArgument(AF_ERR_ARG, "index", index,
                         text("less than the file's {} arrays", file.count()));
         }
-        for (unsigned skipped = 0; skipped < index; ++skipped) {
-            file.next();
-        }
-        give(out, load(file, *file.next()));
+        give(out, load(file, static_cast<int>(index)));
     });
 }
 
 af_err af_read_array_key(af_array* out, const char* filename, const char* key) {
     return guard(__func__, [&] {
-        ArrayFileReader file = openArrays(filename);
-        const Found found = findKey(file, key);
-        if (found.index < 0) {
+        Reader file = openArrays(filename);
+        const int index = indexOf(file, key);
+        if (index < 0) {
             badArgument(AF_ERR_INVALID_ARRAY, "key", text("'{}'", system::printable(key)),
                         text("one that is in '{}'", system::printable(filename)));
         }
-        give(out, load(file, found.record));
+        give(out, load(file, index));
     });
 }
 
 af_err af_read_array_key_check(int* index, const char* filename, const char* key) {
     return guard(__func__, [&] {
-        ArrayFileReader file = openArrays(filename);
-        giveValue(index, "index", findKey(file, key).index);
+        Reader file = openArrays(filename);
+        giveValue(index, "index", indexOf(file, key));
     });
 }
 
