@@ -60,6 +60,21 @@ TEST_P(Sharing, SmallReadersMoveOutInsteadOfALargeTarget) {
     EXPECT_TRUE(matches(m, expected));
 }
 
+TEST_P(Sharing, SoDoExpressionsThatTheRightSideDoesNotRead) {
+    af::array m = upload(counting({600, 200}));
+    const void* const buffer = af::getRawPtr(m);
+    af::array total = af::constant(0, 600);
+    std::vector<af::array> doubled;
+    for (int column = 0; column < 3; ++column) {
+        total += m.col(column);
+        doubled.push_back(m.col(column) * 2);
+        m.col(column) = 0;
+        EXPECT_EQ(af::getRawPtr(m), buffer);
+    }
+    EXPECT_TRUE(matches(total, tabulate(600, [](const Point& p) { return 3 * p[0] + 1800; })));
+    EXPECT_TRUE(matches(doubled[1], tabulate(600, [](const Point& p) { return 2 * p[0] + 1200; })));
+}
+
 TEST_P(Sharing, SmallSelectionsDoNotKeepALargeParentAlive) {
     const auto bytesInUse = [] {
         size_t bytes = 0;

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "api/handle_table.hpp"
+#include "api/small_readers.hpp"
 #include "ops/host_number.hpp"
+#include "ops/indexing.hpp"
 #include "ops/primitives/primitives.hpp"
 #include "runtime/selection.hpp"
 
@@ -101,7 +103,11 @@ Dims dimsFrom(unsigned count, const dim_t* extents) {
 
 void give(af_array* out, ops::Array array) {
     requireNotNull("out", out);
+    const bool readsMuchMore = ops::readsFarMoreThanItself(array);
     *out = createHandle(Reference(unexposed(std::move(array))));
+    if (readsMuchMore) {
+        noteExpression(*out);
+    }
 }
 
 void give(af_array* out, ops::SparseMatrix matrix) {

@@ -12,25 +12,45 @@
 namespace anyfire::api {
 namespace {
 
-/// Any of these may have been released since.
-struct LatestParts {
-    std::array<af_array, 8> handles;
+/// Any of them may have been released since.
+template <size_t count>
+struct Latest {
+    std::array<af_array, count> handles;
     size_t next;
-};
 
-thread_local LatestParts latestParts{};
+    void note(af_array handle) { handles[next++ % count] = handle; }
+};
+thread_local Latest<8> latestParts{};
+thread_local Latest<64> latestExpressions{};
+
+bool isSmallLazyReader(const ops::Array& array, const ops::Array& target) {
+    return !array.isStored() && !array.node()->isTraced && ops::isSmallBeside(array, target) &&
+           ops::reads(array, *target.storage().buffer);
+}
 
 /// Lazy operands of `values` that have handles of their own, and so outlive its evaluation.
 void storeHeldOperands(const ops::Array& values, const ops::Array& target) {
     std::vector<ops::Array> held;
     for (graph::NodePtr& node : graph::nodesUnder(values.node())) {
         const ops::Array operand(std::move(node));
-        if (!operand.isStored() && operand.node()->holders > 0 &&
-            ops::isSmallBeside(operand, target) && ops::reads(operand, *target.storage().buffer)) {
+        if (operand.node()->holders > 0 && isSmallLazyReader(operand, target)) {
             held.push_back(operand);
         }
     }
     ops::evaluate(held);
+}
+
+/// Those that the right side does not read, such as a running total of columns.
+void storeLatestExpressions(const ops::Array& target) {
+    std::vector<ops::Array> readers;
+    for (const af_array handle : latestExpressions.handles) {
+        ops::Array array;
+        ifLive(handle, [&](const Reference& live) { array = live.array(); });
+        if (array && isSmallLazyReader(array, target)) {
+            readers.push_back(std::move(array));
+        }
+    }
+    ops::evaluate(readers);
 }
 
 /// Gives the parts buffers of their own, if that leaves the target's handle alone in its cell.
@@ -70,16 +90,21 @@ void separateParts(af_array target, af_array values) {
 
 }  // namespace
 
-void noteIndexed(af_array part) {
-    latestParts.handles[latestParts.next++ % latestParts.handles.size()] = part;
-}
+void noteIndexed(af_array part) { latestParts.note(part); }
+
+void noteExpression(af_array lazy) { latestExpressions.note(lazy); }
 
 void releaseSmallReaders(af_array target, af_array values) {
-    if (OpenHandle(target, "lhs")->otherReaders() > 0) {
+    const auto otherReaders = [&] { return OpenHandle(target, "lhs")->otherReaders(); };
+    if (otherReaders() > 0) {
         const ops::Array whole = borrowInPlace(target, "lhs");
         if (ops::isCostlyToCopy(whole)) {
             storeHeldOperands(borrowInPlace(values, "rhs"), whole);
             ops::evaluatePending();
+            constexpr long wholeItself = 1;
+            if (otherReaders() > wholeItself) {
+                storeLatestExpressions(whole);
+            }
         }
     }
     if (isShared(target)) {

@@ -10,6 +10,9 @@ namespace anyfire::api {
 /// Remembers one of this thread's latest results of indexing.
 void noteIndexed(af_array part);
 
+/// The same for a lazy array that is small beside the buffers that it reads.
+void noteExpression(af_array lazy);
+
 /// Makes the small readers that it can find let go of the buffer of `target`. No value changes.
 void releaseSmallReaders(af_array target, af_array values);
 

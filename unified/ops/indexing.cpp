@@ -9,7 +9,12 @@
 namespace anyfire::ops {
 namespace {
 
+constexpr int64_t fewBytes = 256 << 10;
 constexpr int64_t smallShare = 16;
+
+bool isSmallShare(int64_t partBytes, int64_t wholeBytes) {
+    return wholeBytes > fewBytes && partBytes <= wholeBytes / smallShare;
+}
 
 [[noreturn]] void refuse(af_err code, const af_seq& sequence, std::string_view wanted) {
     badArgument(code, "indices",
@@ -168,13 +173,15 @@ Array readInDenseOrder(const Array& array, const Selector& selector) {
     return evaluate(gather(array, dims, picks));
 }
 
-bool isCostlyToCopy(const Array& array) {
-    constexpr int64_t fewBytes = 256 << 10;
-    return array.node()->bytes() > fewBytes;
-}
+bool isCostlyToCopy(const Array& array) { return array.node()->bytes() > fewBytes; }
 
 bool isSmallBeside(const Array& part, const Array& whole) {
-    return isCostlyToCopy(whole) && part.node()->bytes() <= whole.node()->bytes() / smallShare;
+    return isSmallShare(part.node()->bytes(), whole.node()->bytes());
+}
+
+bool readsFarMoreThanItself(const Array& array) {
+    return !array.isStored() &&
+           isSmallShare(array.node()->bytes(), array.node()->weight.bufferBytes);
 }
 
 Array storedIfSmall(Array part, const Array& whole) {

@@ -44,6 +44,9 @@ Array readInDenseOrder(const Array& array, const Selector& selector);
 bool isCostlyToCopy(const Array& array);
 /// Whether `whole` is costly to copy, and `part` far less so.
 bool isSmallBeside(const Array& part, const Array& whole);
+/// Whether it is lazy, and small beside the buffers that it keeps alive.
+bool readsFarMoreThanItself(const Array& array);
+
 /// Stores a small part at once, since a lazy one would keep all of `whole` alive.
 Array storedIfSmall(Array part, const Array& whole);
 
