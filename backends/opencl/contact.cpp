@@ -53,7 +53,18 @@ std::string problemWith(const FoundDevice& device) {
     return "";
 }
 
+/// ICD loaders pass over a null platform or table, and can do without the table's entries if the
+/// driver has version 2 of cl_khr_icd.
+bool hasFunctions(cl_platform_id platform) {
+    return platform != nullptr && *reinterpret_cast<void* const*>(platform) != nullptr &&
+           api(platform).clGetDeviceIDs != nullptr;
+}
+
 void listDevices(cl_platform_id platform, Contact& contact) {
+    if (!hasFunctions(platform)) {
+        contact.refusals.emplace_back("it gives a platform without a table of functions");
+        return;
+    }
     const auto list = api(platform).clGetDeviceIDs;
     cl_uint count = 0;
     cl_int result = list(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);

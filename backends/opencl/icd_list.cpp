@@ -81,8 +81,9 @@ bool addOverride(IcdList& list) {
         return true;
     }
     if (value.ends_with(".icd")) {
-        const std::string file =
-            system::contains(value, "/") ? value : joinPath(systemIcdFolder(), value);
+        const std::string folder =
+            system::pathVariable("OPENCL_VENDOR_PATH").value_or(systemIcdFolder());
+        const std::string file = system::contains(value, "/") ? value : joinPath(folder, value);
         if (system::exists(file)) {
             addFile(list, file);
         }
