@@ -4,6 +4,11 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  message(WARNING "AnyFire needs GCC 12 or later, and this is ${CMAKE_CXX_COMPILER_VERSION}. "
+                  "Configure a new build folder with CC=gcc-12 CXX=g++-12.")
+endif()
+
 option(ANYFIRE_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -117,7 +117,7 @@ plugin_out_of_tree() {
 }
 
 deb() {
-    command -v dpkg-shlibdeps > /dev/null || skip "dpkg-dev is not installed"
+    hash dpkg-shlibdeps file 2> /dev/null || skip "dpkg-dev or file is not installed"
     quietly cpack --config "$subject/CPackConfig.cmake" -G DEB -B .
     expect_small ./*.deb
     dpkg-deb --extract ./*.deb root
