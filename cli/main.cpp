@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
+#include <stdexcept>
 
 #include "bench.hpp"
 #include "commands.hpp"
@@ -85,7 +86,11 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     try {
-        return run(argc, argv);
+        const int exitCode = run(argc, argv);
+        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+            throw std::runtime_error("the output could not be written");
+        }
+        return exitCode;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "anyfire: %s\n", error.what());
         return exitUsage;

@@ -20,7 +20,15 @@ bool isInName(char letter) {
            std::string_view("_-.+").find(letter) != std::string_view::npos;
 }
 
-std::string replaceHome(const std::string& words, const char* insideQuotes) {
+/// A shell expands ~ neither inside quotes nor just before one.
+const char* homeForShell(bool quoted, char next) {
+    if (quoted) {
+        return "'\"$HOME\"'";
+    }
+    return next == '"' ? "\"$HOME\"" : "~";
+}
+
+std::string replaceHome(const std::string& words, bool isCommand) {
     std::string home = variable("HOME");
     home.erase(home.find_last_not_of('/') + 1);
     std::string result;
@@ -29,7 +37,7 @@ std::string replaceHome(const std::string& words, const char* insideQuotes) {
         const size_t end = i + home.size();
         if (!home.empty() && words.compare(i, home.size(), home) == 0 &&
             (i == 0 || !isInName(words[i - 1])) && (end == words.size() || !isInName(words[end]))) {
-            result += quoted ? insideQuotes : "~";
+            result += isCommand ? homeForShell(quoted, words[end]) : "~";
             i = end;
         } else {
             quoted ^= words[i] == '\'';
@@ -53,10 +61,8 @@ std::string padded(std::string words, size_t width) {
     return words;
 }
 
-std::string withoutHome(const std::string& words) { return replaceHome(words, "~"); }
+std::string withoutHome(const std::string& words) { return replaceHome(words, false); }
 
-std::string commandWithoutHome(const std::string& command) {
-    return replaceHome(command, "'\"$HOME\"'");
-}
+std::string commandWithoutHome(const std::string& command) { return replaceHome(command, true); }
 
 }  // namespace anyfire::cli

@@ -14,7 +14,7 @@ std::string padded(std::string words, size_t width);
 /// With the home folder as ~, so that a report can be shared.
 std::string withoutHome(const std::string& words);
 
-/// The same for a shell command, which must still work: ~ means nothing inside quotes.
+/// The same for a shell command, which must still work.
 std::string commandWithoutHome(const std::string& command);
 
 }  // namespace anyfire::cli

@@ -76,6 +76,7 @@ TEST_F(Doctor, ExitCodesSuitAJobScript) {
     for (const auto& [arguments, code] : cases) {
         EXPECT_EQ(tool(arguments).code, code) << system::join(arguments, " ");
     }
+    EXPECT_EQ(run({"sh", "-c", "\"$0\" info > /dev/full", builtFile("bin/anyfire")}).code, 2);
     set("ANYFIRE_BACKEND", "opencl");
     EXPECT_EQ(tool({"info"}).code, 1);
 }
