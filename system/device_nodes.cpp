@@ -1,27 +1,14 @@
 #include "system/device_nodes.hpp"
 
 #include <fcntl.h>
-#include <grp.h>
 #include <sys/stat.h>
 
 #include <cerrno>
 
 #include "system/files.hpp"
 #include "system/root.hpp"
-#include "system/text.hpp"
 
 namespace anyfire::system {
-namespace {
-
-std::string nameOfGroup(gid_t id) {
-    group entry{};
-    group* found = nullptr;
-    char strings[16384];
-    getgrgid_r(id, &entry, strings, sizeof strings, &found);
-    return found != nullptr ? found->gr_name : text("{}", id);
-}
-
-}  // namespace
 
 DeviceNode tryDeviceNode(const std::string& path) {
     const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
@@ -29,7 +16,7 @@ DeviceNode tryDeviceNode(const std::string& path) {
     struct stat facts {};
     if (stat(path.c_str(), &facts) == 0) {
         node.groupId = facts.st_gid;
-        node.group = nameOfGroup(facts.st_gid);
+        node.group = groupName(facts.st_gid);
         node.groupMayUse = (facts.st_mode & S_IRGRP) != 0 && (facts.st_mode & S_IWGRP) != 0;
     }
     return node;

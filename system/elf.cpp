@@ -26,6 +26,7 @@ constexpr size_t maxListLength = 4096;
 constexpr size_t maxTextBytes = size_t{256} << 20;
 
 constexpr ElfW(Half) versionIndexMask = 0x7fff;
+constexpr uint64_t programFlag = 0x08000000;  // DF_1_PIE, which old C libraries lack
 
 struct Rejection {
     ElfProblem problem;
@@ -152,6 +153,8 @@ class Parser {
         }
         strings_ = slice(table(DT_STRTAB), tags_[DT_STRSZ]);
         file_.hasAuditors = has(DT_AUDIT) || has(DT_DEPAUDIT);
+        file_.refusesDlopen = read<ElfW(Ehdr)>(0).e_type == ET_EXEC ||
+                              (tags_[DT_FLAGS_1] & (programFlag | DF_1_NOOPEN)) != 0;
     }
 
     bool has(int64_t tag) const { return tags_.count(tag) != 0; }
@@ -244,6 +247,23 @@ class Parser {
         });
     }
 
+    /// One more than the highest symbol that a relocation uses.
+    uint64_t relocatedSymbolCount() const {
+        constexpr std::pair<int64_t, int64_t> tables[] = {{DT_RELA, DT_RELASZ},
+                                                          {DT_JMPREL, DT_PLTRELSZ}};
+        uint64_t count = 0;
+        for (const auto& [start, size] : tables) {
+            const uint64_t records =
+                has(start) && has(size) ? tags_.at(size) / sizeof(Elf64_Rela) : 0;
+            const uint64_t offset = records > 0 ? table(start) : 0;
+            for (uint64_t i = 0; i < records; ++i) {
+                const uint64_t symbol = ELF64_R_SYM(read<Elf64_Rela>(offset, i).r_info);
+                count = std::max(count, symbol + 1);
+            }
+        }
+        return count;
+    }
+
     /// No field holds it: the symbols end with the last chain of the hash table.
     uint64_t symbolCount() const {
         if (has(DT_HASH)) {
@@ -264,7 +284,8 @@ class Parser {
             last = std::max<uint64_t>(last, read<uint32_t>(buckets, i));
         }
         if (last == 0 || last < header.firstHashed) {
-            return header.firstHashed;
+            // Where nothing is exported, GNU ld's table does not count the undefined symbols.
+            return std::max<uint64_t>(header.firstHashed, relocatedSymbolCount());
         }
         while (!(read<uint32_t>(chains, last - header.firstHashed) & 1)) {
             ++last;

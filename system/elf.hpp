@@ -36,7 +36,8 @@ struct ElfFile {
     ElfProblem problem = ElfProblem::None;
     std::string detail;  ///< the problem in words
 
-    bool hasAuditors = false;  ///< libraries that the dynamic loader runs even when it only lists
+    bool hasAuditors = false;    ///< libraries that the dynamic loader runs even when it only lists
+    bool refusesDlopen = false;  ///< a program, or a library that was linked with -z nodlopen
     std::string soname;
     Strings needed;
     Strings searchPath;       ///< DT_RUNPATH, or else DT_RPATH, with $ORIGIN as written

@@ -29,14 +29,6 @@ std::string userName(uid_t user) {
     return found ? found->pw_name : std::to_string(user);
 }
 
-std::string groupName(gid_t id) {
-    char storage[accountBytes];
-    group entry{};
-    group* found = nullptr;
-    getgrgid_r(id, &entry, storage, sizeof storage, &found);
-    return found ? found->gr_name : std::to_string(id);
-}
-
 /// Gives 0 or errno.
 int makeDirectories(const std::string& path) {
     if (isDirectory(path)) {
@@ -123,7 +115,7 @@ Strings matchPaths(const std::string& pattern) {
     return paths;
 }
 
-std::optional<std::string> readFile(const std::string& path, size_t limit) {
+std::optional<std::string> readStart(const std::string& path, size_t limit) {
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
     struct stat facts {};
     if (!file || fstat(file.get(), &facts) != 0 || !S_ISREG(facts.st_mode)) {
@@ -131,17 +123,26 @@ std::optional<std::string> readFile(const std::string& path, size_t limit) {
     }
     std::string bytes;
     char block[16384];
-    while (bytes.size() <= limit) {
-        const ssize_t count = TEMP_FAILURE_RETRY(read(file.get(), block, sizeof block));
+    while (bytes.size() < limit) {
+        const size_t wanted = std::min(sizeof block, limit - bytes.size());
+        const ssize_t count = TEMP_FAILURE_RETRY(read(file.get(), block, wanted));
         if (count < 0) {
-            break;
+            return std::nullopt;
         }
         if (count == 0) {
-            return bytes;
+            break;
         }
         bytes.append(block, count);
     }
-    return std::nullopt;
+    return bytes;
+}
+
+std::optional<std::string> readFile(const std::string& path, size_t limit) {
+    std::optional<std::string> bytes = readStart(path, limit < SIZE_MAX ? limit + 1 : limit);
+    if (bytes && bytes->size() > limit) {
+        bytes.reset();
+    }
+    return bytes;
 }
 
 bool writeAll(int descriptor, std::string_view bytes) {
@@ -181,6 +182,14 @@ std::string fileIdentity(const std::string& path) {
     return text("{}:{} {} {}.{} {:o} {}:{}", facts.st_dev, facts.st_ino, facts.st_size,
                 facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec, facts.st_mode, facts.st_uid,
                 facts.st_gid);
+}
+
+std::string groupName(gid_t id) {
+    char storage[accountBytes];
+    group entry{};
+    group* found = nullptr;
+    getgrgid_r(id, &entry, storage, sizeof storage, &found);
+    return found ? found->gr_name : std::to_string(id);
 }
 
 std::string describeOwnership(const std::string& path) {

@@ -1,6 +1,8 @@
 // Paths and small files. Nothing here throws for a file's sake, or blocks on a pipe.
 #pragma once
 
+#include <sys/types.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,7 +50,10 @@ Strings listDirectory(const std::string& path);
 /// What a shell pattern matches, sorted.
 Strings matchPaths(const std::string& pattern);
 
-/// A regular file's bytes, also under /proc and /sys; nothing if it is longer than `limit`.
+/// A regular file's first bytes, also under /proc and /sys.
+std::optional<std::string> readStart(const std::string& path, size_t limit);
+
+/// All its bytes; nothing if there are more than `limit`.
 std::optional<std::string> readFile(const std::string& path, size_t limit = size_t{1} << 20);
 
 /// False, with errno set, unless every byte was written.
@@ -59,6 +64,9 @@ int replaceFile(const std::string& path, std::string_view bytes);
 
 /// Text that changes when the file is replaced, edited, made, removed or given another mode.
 std::string fileIdentity(const std::string& path);
+
+/// Its number, if it has no name.
+std::string groupName(gid_t id);
 
 /// "owner:group, mode 0640".
 std::string describeOwnership(const std::string& path);

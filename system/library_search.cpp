@@ -3,8 +3,11 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstring>
+#include <memory>
+#include <span>
 
 #include "system/elf.hpp"
 #include "system/environment.hpp"
@@ -28,7 +31,8 @@ struct CacheEntry {
     uint32_t flags;
     uint32_t name;
     uint32_t path;
-    uint32_t unused[3];
+    uint32_t unused;
+    uint64_t capabilities;
 };
 
 /// `namesIn` gives the names to try in one folder; `wanted` picks among those in the cache.
@@ -62,11 +66,39 @@ std::vector<LibraryLocation> search(NamesIn namesIn, Wanted wanted) {
     return found;
 }
 
+/// The real paths of the folders that the dynamic loader searches for this program.
+std::optional<Strings> foldersSearchedHere() {
+    const std::unique_ptr<void, int (*)(void*)> program(dlopen(nullptr, RTLD_LAZY), dlclose);
+    Dl_serinfo sizes{};
+    if (!program || dlinfo(program.get(), RTLD_DI_SERINFOSIZE, &sizes) != 0) {
+        return std::nullopt;
+    }
+    std::vector<Dl_serinfo> storage(sizes.dls_size / sizeof sizes + 1, sizes);
+    if (dlinfo(program.get(), RTLD_DI_SERINFO, storage.data()) != 0) {
+        return std::nullopt;
+    }
+    Strings folders;
+    for (const Dl_serpath& folder : std::span(&storage.front().dls_serpath[0], sizes.dls_cnt)) {
+        folders.push_back(realPath(folder.dls_name));
+    }
+    return folders;
+}
+
 }  // namespace
 
 Strings libraryPathEntries() {
     const std::string path = rawVariable("LD_LIBRARY_PATH").value_or("");
     return path.empty() ? Strings() : split(path, ":;");
+}
+
+Strings lateLibraryPathEntries() {
+    const std::optional<Strings> searched = foldersSearchedHere();
+    Strings entries = searched ? libraryPathEntries() : Strings();
+    std::erase_if(entries, [&](const std::string& entry) {
+        return !isDirectory(entry) ||
+               std::find(searched->begin(), searched->end(), realPath(entry)) != searched->end();
+    });
+    return entries;
 }
 
 std::string libraryPathRemoval(const std::string& folder) {
@@ -135,7 +167,8 @@ Strings parseLoaderCache(std::string_view bytes) {
     for (size_t i = 0; i < header.count; ++i) {
         CacheEntry entry;
         std::memcpy(&entry, bytes.data() + sizeof header + i * sizeof entry, sizeof entry);
-        if (entry.path < bytes.size() && bytes[entry.path] == '/') {
+        // Builds for newer processors (glibc-hwcaps) are listed first, even where they cannot run.
+        if (entry.capabilities == 0 && entry.path < bytes.size() && bytes[entry.path] == '/') {
             const std::string_view rest = bytes.substr(entry.path, PATH_MAX);
             paths.emplace_back(rest.substr(0, rest.find('\0')));
         }

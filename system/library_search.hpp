@@ -18,6 +18,9 @@ struct LibraryLocation {
 /// The entries of LD_LIBRARY_PATH as the dynamic loader reads them, empty and relative ones too.
 Strings libraryPathEntries();
 
+/// Those of its folders that were added after this process started, which dlopen does not search.
+Strings lateLibraryPathEntries();
+
 /// The command that takes a folder off LD_LIBRARY_PATH; empty if it is not there.
 std::string libraryPathRemoval(const std::string& folder);
 
@@ -25,7 +28,8 @@ std::string libraryPathRemoval(const std::string& folder);
 Strings systemLibraryFolders();
 
 /// Each distinct file of this name, sound or not, in the dynamic loader's order. Unlike the loader,
-/// it never looks in the working directory. Built-in places are under the replaceable root.
+/// it never looks in the working directory or in glibc-hwcaps folders. Built-in places are under
+/// the replaceable root.
 std::vector<LibraryLocation> findLibrary(std::string_view fileName);
 
 /// The same for every name that starts so, such as "libcudart.so".
@@ -34,7 +38,7 @@ std::vector<LibraryLocation> findLibrariesStartingWith(std::string_view prefix);
 /// The absolute folders among a library's RPATH or RUNPATH entries, with $ORIGIN filled in.
 Strings expandRunPath(const std::string& library, const Strings& entries);
 
-/// The paths in an ld.so.cache file.
+/// The paths in an ld.so.cache file, of the builds that any processor can run.
 Strings parseLoaderCache(std::string_view bytes);
 
 /// The paths of the libraries that this process has loaded; in the probe, first those that

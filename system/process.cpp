@@ -23,6 +23,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr size_t maxStreamBytes = size_t{4} << 20;
+constexpr size_t maxPipeBytes = size_t{1} << 20;  // 16 pages, of at most 64 KiB
+constexpr size_t blockBytes = 4096;               // The caller may have a small stack.
 // A process inside a stuck driver call outlives SIGKILL, and is then left behind.
 constexpr std::chrono::seconds graceAfterKill{1};
 
@@ -46,7 +48,7 @@ struct Stream {
     }
 
     void readSome() {
-        char block[4096];  // The caller may have a small stack.
+        char block[blockBytes];
         const ssize_t count = TEMP_FAILURE_RETRY(read(reading.get(), block, sizeof block));
         if (count <= 0) {
             reading = Descriptor();
@@ -154,9 +156,20 @@ bool readAvailable(Streams& streams, int waitMilliseconds) {
     return true;
 }
 
+/// Takes what an ended helper left in its pipes, but not all that a daemon of its may go on
+/// writing.
+void drain(Streams& streams) {
+    size_t bytes = 0;
+    while (bytes < maxPipeBytes && readAvailable(streams, 0)) {
+        bytes += blockBytes;
+    }
+}
+
 /// The pipes' ends prove nothing: a daemon that the helper started may hold them open.
 bool awaitEnd(pid_t child, Streams& streams, Clock::time_point deadline, Outcome& outcome) {
-    do {
+    for (;;) {
+        // Read first: this process may be suspended for long, while the helper runs to its end.
+        const bool isLate = Clock::now() >= deadline;
         readAvailable(streams, streams[0].reading ? 20 : 1);
         int status = 0;
         const pid_t ended = TEMP_FAILURE_RETRY(waitpid(child, &status, WNOHANG));
@@ -167,12 +180,13 @@ bool awaitEnd(pid_t child, Streams& streams, Clock::time_point deadline, Outcome
             outcome.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
         }
         if (ended != 0) {
-            while (readAvailable(streams, 0) && Clock::now() < deadline) {
-            }
+            drain(streams);
             return true;
         }
-    } while (Clock::now() < deadline);
-    return false;
+        if (isLate) {
+            return false;
+        }
+    }
 }
 
 /// For the signals that end helpers. sigabbrev_np would need glibc 2.32.

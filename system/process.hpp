@@ -39,8 +39,8 @@ struct Outcome {
     std::string describeEnd() const;
 };
 
-/// Returns within a second of the deadline, even if the helper cannot be killed. A set-id program
-/// passes on none of its environment.
+/// Returns about a second after the deadline at the latest, even if the helper cannot be killed.
+/// A set-id program passes on none of its environment.
 Outcome run(const Command& command);
 
 /// The first program of this name in an absolute folder of PATH; empty if there is none.

@@ -277,6 +277,63 @@ TEST_F(Library, WhatIsNoLibraryIsSaidToBeNone) {
     EXPECT_TRUE(mentions(whyLibrary(write("script.so", "INPUT(-lc)\n")), "not an ELF file"));
 }
 
+TEST_F(Library, AFileThatWasNeverALibraryGetsAdviceThatSuitsIt) {
+    const std::string real = buildLibrary("app/libreal.so.1", "");
+    const std::pair<std::string, std::string> cases[] = {
+        {write("app/train.py", "import torch\n"), "Name a shared library"},
+        {write("app/libreal.a", "!<arch>\n"), "Name a shared library"},
+        {write("app/weights", std::string(100, '\0')), "Name a shared library"},
+        {path("app"), "Name a shared library"},
+        {write("app/page.so", "<html>Not Found</html>"), "Download or build it again"},
+        {write("app/large.so", "version https://git-lfs.github.com/spec/v1\n"), "lfs pull"},
+        {write("app/libreal.so", "/* not x.so */\nGROUP ( a.o libreal.so.1 )"),
+         "--library " + real},
+        {write("app/vendor.icd", real + "\n"), "--library " + real},
+        {write("app/cut.node", system::readFile(real)->substr(0, 99)), "Reinstall"},
+        {write("app/zeros.so", std::string(100, '\0')), "Reinstall"}};
+    for (const auto& [file, advice] : cases) {
+        const Status status = whyLibrary(file);
+        EXPECT_TRUE(isStoppedBy(status, "plugin-corrupt"));
+        EXPECT_TRUE(mentions(status.fixes.at(0), advice)) << file;
+    }
+}
+
+TEST_F(Library, OneThatExportsNothingHasItsNeedsCheckedToo) {
+    buildLibrary(
+        extension,
+        "void gone(void); __attribute__((constructor)) static void start(void) { gone(); }",
+        {"-Wl,--hash-style=gnu"});
+    EXPECT_TRUE(mentions(expectStoppedBy("symbol-not-found").summary, "gone"));
+}
+
+TEST_F(Library, WhatDlopenRefusesIsSaidToLoadOnlyAtTheStart) {
+    buildLibrary(extension, "", {"-Wl,-z,nodlopen"});
+    EXPECT_FALSE(loads());
+    for (const std::string& file : {extension, builtFile("bin/anyfire")}) {
+        EXPECT_TRUE(mentions(whyLibrary(file).summary, "never through dlopen"));
+    }
+    EXPECT_FALSE(mentions(whyLibrary(builtFile("lib/libaf.so.3")).summary, "dlopen"));
+}
+
+TEST_F(Library, ADriverThatAnyoneCanReplaceIsNotAskedItsVersion) {
+    buildLibrary(extension, "", {buildLibrary("gone/libcudart.so.12", "")});
+    remove("gone");
+    const std::string driver =
+        buildLibrary("root/usr/lib/libcuda.so.1",
+                     "int creat(const char*, int); int cuDriverGetVersion(void) { return "
+                     "creat(\"ran\", 0600); }");
+    chmod(driver.c_str(), 0777);
+    whyLibrary(extension);
+    EXPECT_EQ(system::listDirectory(path("work")), Strings());
+}
+
+TEST_F(Library, APrintedFixWorksForTheHomeFolderItself) {
+    const std::string library =
+        buildLibrary("home/extension.so", "", {buildLibrary("home/libneeded.so.1", "")});
+    applyFix(system::split(tool({"doctor", "--library", library}).output, "\n"), "export ");
+    EXPECT_TRUE(isAvailable(whyLibrary(library)));
+}
+
 TEST_F(Library, EveryLibraryOfThisProcessIsFoundSound) {
     for (const std::string& library : system::mappedLibraries()) {
         EXPECT_TRUE(isAvailable(whyLibrary(library)));

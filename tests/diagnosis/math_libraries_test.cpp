@@ -74,6 +74,31 @@ TEST_F(MathLibraries, OneWhoseDependencyIsCutShortDoesNotEndTheProgram) {
     EXPECT_TRUE(mentions(outputOf("matmul"), "has no function sgemm_"));
 }
 
+TEST_F(MathLibraries, ACutFileIsFoundThroughAnInheritedRpathOrAFullPath) {
+    const std::string helper = path("deps/libhelper.so.1");
+    for (const std::string& soname : Strings{"libhelper.so.1", helper}) {
+        buildLibrary(helper, "char table[100000] = {1};", {"-Wl,-soname," + soname});
+        buildLibrary("root/usr/lib/libopenblas.so.0", "",
+                     {buildLibrary("deps/libmiddle.so.1", "", {helper}),
+                      "-Wl,--disable-new-dtags,-rpath," + path("deps")});
+        write(helper, system::readFile(helper).value().substr(0, 8192));
+        EXPECT_TRUE(mentions(outputOf("matmul"), helper + ": it is cut short")) << soname;
+    }
+}
+
+TEST_F(MathLibraries, ABuildForANewerProcessorIsNotTakenFromTheLoadersCache) {
+    const std::string plain = buildLibrary("root/usr/lib/libopenblas.so.0", "");
+    buildLibrary("root/usr/lib/glibc-hwcaps/x86-64-v4/libopenblas.so.0", "");
+    write("root/etc/ld.so.conf", "/usr/lib\n");
+    run({"unshare", "--map-root-user", "/sbin/ldconfig", "-r", path("root")});
+    if (!system::exists(path("root/etc/ld.so.cache"))) {
+        GTEST_SKIP() << "this user may not run ldconfig on a root of its own";
+    }
+    const std::string refusal = outputOf("matmul");
+    EXPECT_TRUE(mentions(refusal, plain));
+    EXPECT_FALSE(mentions(refusal, "glibc-hwcaps"));
+}
+
 TEST_F(MathLibraries, ATightLimitIsNotTakenForABrokenInstall) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     GTEST_SKIP() << "a sanitizer needs all of the address space";

@@ -52,6 +52,28 @@ TEST_F(PluginFile, TheWorkingDirectoryIsNeverSearched) {
     EXPECT_EQ(why("cuda").path, path("work/libafcuda.so"));
 }
 
+TEST_F(PluginFile, APrefixsLinkerScriptIsNotTakenForADamagedPlugin) {
+    set("ANYFIRE_PLUGIN_PATH", builtFile("lib"));
+    const Status status = why("cpu");
+    EXPECT_TRUE(isStoppedBy(status, "plugin-not-found"));
+    applyFix(status.fixes, "export ");
+    EXPECT_TRUE(isAvailable(why("cpu")));
+}
+
+TEST_F(PluginFile, ABackupCopyIsNotTakenForABackend) {
+    copy(good, "plugins/libafcuda.old.so");
+    EXPECT_EQ(tool({"info"}).code, 0);
+}
+
+TEST_F(PluginFile, ASearchPathThatTheProgramSetItselfIsSaidToComeTooLate) {
+    buildWrapper({buildLibrary("deps/libneeded.so.1", "")});
+    const std::string lines = said({"library-path=" + path("deps"), "set=cuda"});
+    EXPECT_TRUE(mentions(lines, "(dependency-not-found)"));
+    EXPECT_TRUE(mentions(lines, "after the program had started"));
+    applyFix(system::split(lines, "\n"), "export ");
+    EXPECT_EQ(said({"set=cuda"}), "set=cuda -> ok\n");
+}
+
 TEST_F(PluginFile, OddFolderNamesSurviveTheShellAndJson) {
     const std::string folder = "it's \"$(touch oops)\" ü\xff\n";
     copy(good, folder + "/lib/anyfire/libafcuda.so");

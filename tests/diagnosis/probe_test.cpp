@@ -58,6 +58,12 @@ TEST_F(Probe, ASlowMachineIsGivenMoreTimeAndNeverRisksTheProgram) {
     EXPECT_FALSE(hasFinding(why("cpu"), "bad-setting"));
 }
 
+TEST_F(Probe, AProgramThatIsSuspendedPastTheDeadlineStillGetsTheAnswer) {
+    script("cuda", {"suspend-host"});
+    set("ANYFIRE_PROBE_TIMEOUT", "2");
+    EXPECT_TRUE(isAvailable(why("cuda")));
+}
+
 TEST_F(Probe, ADriverThatLacksALinkerIsNotSaidToBeBroken) {
     script("opencl", {"no-linker"});
     link(system::findProgram("bash"), "bare/bash");

@@ -10,12 +10,6 @@ namespace {
 constexpr size_t maxChoiceBytes = 1024;
 constexpr size_t maxNameBytes = 64;
 
-/// A name becomes part of a path, so it may hold no slash or dot.
-bool isName(std::string_view name) {
-    return !name.empty() && name.size() <= maxNameBytes &&
-           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
-}
-
 [[noreturn]] void refuse(std::string_view source, std::string_view choice) {
     fail(AF_ERR_ARG, text("{}: got '{}', wanted a backend such as cuda, opencl or cpu, one of its "
                           "devices such as opencl:1, a list such as cuda,cpu, or auto",
@@ -23,6 +17,11 @@ bool isName(std::string_view name) {
 }
 
 }  // namespace
+
+bool isBackendName(std::string_view name) {
+    return !name.empty() && name.size() <= maxNameBytes &&
+           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
+}
 
 std::vector<Wish> parseChoice(std::string_view source, std::string_view choice) {
     if (choice.size() > maxChoiceBytes) {
@@ -48,7 +47,7 @@ std::vector<Wish> parseChoice(std::string_view source, std::string_view choice) 
             }
             wish.device = static_cast<int>(device);
         }
-        if (!isName(wish.backend)) {
+        if (!isBackendName(wish.backend)) {
             refuse(source, choice);
         }
         wishes.push_back(automatic ? Wish() : wish);

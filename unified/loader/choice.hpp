@@ -14,6 +14,9 @@ struct Wish {
     int device = anyDevice;
 };
 
+/// A name becomes part of a path, so it may hold no slash or dot.
+bool isBackendName(std::string_view name);
+
 /// At least one wish. Fails with AF_ERR_ARG, naming `source`, if the text is malformed.
 std::vector<Wish> parseChoice(std::string_view source, std::string_view choice);
 

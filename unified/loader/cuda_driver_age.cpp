@@ -4,6 +4,7 @@
 #include "loader/install.hpp"
 #include "loader/settings.hpp"
 #include "system/cuda_driver.hpp"
+#include "system/exposure.hpp"
 #include "system/process.hpp"
 #include "system/text.hpp"
 
@@ -15,7 +16,7 @@ std::optional<DriverAge> cudaDriverAge() {
     }
     // On WSL and Jetson no file tells.
     for (const system::CudaDriverFile& driver : system::findCudaDrivers()) {
-        if (driver.isStub || checkTrust(probePath())) {
+        if (driver.isStub || system::addedExposureOf({driver.path}) || checkTrust(probePath())) {
             continue;
         }
         const system::Outcome outcome =

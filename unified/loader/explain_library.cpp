@@ -5,6 +5,7 @@
 #include "loader/file_checks.hpp"
 #include "loader/findings.hpp"
 #include "loader/linking/checks.hpp"
+#include "loader/other_files.hpp"
 #include "loader/settings.hpp"
 #include "system/files.hpp"
 #include "system/library_search.hpp"
@@ -28,6 +29,19 @@ std::string locate(const std::string& name) {
         }
     }
     return system::absolutePath(name.starts_with("./") ? name.substr(2) : name);
+}
+
+Finding explainUnsoundSubject(const std::string& name, const std::string& path,
+                              const system::ElfFile& elf) {
+    if (const auto other = explainOtherFile(path, elf)) {
+        return *other;
+    }
+    Finding finding = explainUnsoundFile(path, elf);
+    if (elf.problem == system::ElfProblem::Missing && !system::contains(name, "/")) {
+        finding.summary = text("{} is neither in this folder nor on the search path", name);
+        finding.fixes = {"Give its path, or name the library that needs it"};
+    }
+    return finding;
 }
 
 std::optional<Finding> checkRunPath(const Dependency& library) {
@@ -123,6 +137,9 @@ void examineTree(const std::string& path, Host host, Status& status) {
     status.summary =
         text("its {} dependencies and all their symbols were found{}", tree.libraries.size() - 1,
              isPythonExtension(tree) ? ", but for those that Python brings" : "");
+    if (tree.libraries.front().elf.refusesDlopen) {
+        status.summary += "; it loads only as a program starts, and never through dlopen";
+    }
 }
 
 }  // namespace
@@ -131,7 +148,7 @@ Status explainLibrary(const std::string& name, Host host) {
     const std::string path = locate(name);
     Status status{.backend = system::printable(system::fileNameOf(path)), .path = path};
     if (const system::ElfFile elf = system::inspectElf(path); !elf.sound()) {
-        status.blockers.push_back(explainUnsoundFile(path, elf));
+        status.blockers.push_back(explainUnsoundSubject(name, path, elf));
     } else if (const auto mount = checkMount(path)) {
         status.blockers.push_back(*mount);
     } else {

@@ -5,6 +5,7 @@
 
 #include <climits>
 
+#include "loader/choice.hpp"
 #include "loader/file_checks.hpp"
 #include "loader/install.hpp"
 #include "loader/plugin.hpp"
@@ -119,6 +120,9 @@ PluginFile findPlugin(const std::string& name) {
         trace(Topic::Load, "{}: {}", path, elf.sound() ? "found" : elf.detail);
         if (elf.problem == system::ElfProblem::Missing) {
             plugin.notes.push_back(describeAbsence(path, elf.detail));
+        } else if (!elf.sound() && holdsPlugin(folder + "/anyfire", fileName)) {
+            // A prefix's lib folder has a linker script of the plugin's name.
+            plugin.notes.push_back(text("{}: {}", path, elf.detail));
         } else if (!plugin.obstacle) {
             plugin.path = path;
             plugin.obstacle = vet(path, elf);
@@ -141,10 +145,13 @@ Strings installedPlugins() {
     Strings names;
     for (const std::string& folder : searchPath().folders) {
         for (const std::string& file : system::listDirectory(folder)) {
-            const size_t affixes = filePrefix.size() + fileSuffix.size();
-            if (file.size() > affixes && file.starts_with(filePrefix) &&
-                file.ends_with(fileSuffix)) {
-                system::addOnce(names, file.substr(filePrefix.size(), file.size() - affixes));
+            if (!file.starts_with(filePrefix) || !file.ends_with(fileSuffix)) {
+                continue;
+            }
+            const size_t length = file.size() - filePrefix.size() - fileSuffix.size();
+            if (const std::string name = file.substr(filePrefix.size(), length);
+                isBackendName(name)) {
+                system::addOnce(names, name);
             }
         }
     }

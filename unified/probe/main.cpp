@@ -70,6 +70,8 @@ void onCrash(int signal) {
                              {place.dli_fname, std::strlen(place.dli_fname) + 1});
         }
     }
+    // A crash reporter, such as apport, gets its core whatever RLIMIT_CORE says.
+    prctl(PR_SET_DUMPABLE, 0);
     std::raise(signal);
 }
 

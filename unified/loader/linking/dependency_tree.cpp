@@ -54,10 +54,11 @@ PathsByName askLoader(const Dependency& root, const Strings& extraFolders, Depen
         tree.failure = {"the dynamic loader lists no dependencies for a set-id program"};
         return {};
     }
-    Strings searchPath = extraFolders;
-    for (const std::string& entry : system::libraryPathEntries()) {
-        searchPath.push_back(entry);
+    Strings searchPath = system::libraryPathEntries();
+    for (const std::string& folder : tree.lateFolders) {
+        std::erase(searchPath, folder);
     }
+    searchPath.insert(searchPath.begin(), extraFolders.begin(), extraFolders.end());
     const system::Outcome outcome = system::run(
         {.arguments = {system::mappedLibrary("ld-").value_or("ld.so"), root.path},
          .variables = {"LD_TRACE_LOADED_OBJECTS=1", "LD_DEBUG=libs",
@@ -97,6 +98,9 @@ DependencyTree resolveDependencies(const std::string& path, Host host,
                               system::fileNameOf(path)});
     if (tree.libraries[0].elf.needed.empty()) {
         return tree;
+    }
+    if (host == Host::ThisProcess) {
+        tree.lateFolders = system::lateLibraryPathEntries();
     }
     PathsByName listed = askLoader(tree.libraries[0], extraFolders, tree);
     PathsByName loaded;

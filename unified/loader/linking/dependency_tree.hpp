@@ -27,6 +27,8 @@ struct DependencyTree {
     std::vector<Dependency> libraries;
     /// Every path that the dynamic loader tried, in order.
     Strings tried;
+    /// The folders of LD_LIBRARY_PATH that it does not search, because they were added too late.
+    Strings lateFolders;
     /// Why the dynamic loader gave no whole list; empty if it did.
     Strings failure;
 

@@ -60,6 +60,11 @@ Finding explainAbsence(const Dependency& missing, const DependencyTree& tree) {
                     .summary = text("{} is needed, and was not found", missing.name),
                     .evidence = {"needed through " + missing.chain},
                     .fixes = {howToInstall(missing.name, tree)}};
+    for (const std::string& folder : tree.lateFolders) {
+        finding.evidence.push_back(
+            text("{} was put on LD_LIBRARY_PATH after the program had started, which is too late",
+                 folder));
+    }
     if (missing.name.starts_with("libnvvm.so")) {
         finding.cause = "nvvm-not-found";
         finding.evidence.push_back("NVVM lies in a toolkit's nvvm/lib64, not in its lib64");
