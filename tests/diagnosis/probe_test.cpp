@@ -24,6 +24,18 @@ TEST_F(Probe, ACrashingDriverIsNamedAndTheProgramGoesOn) {
     EXPECT_FALSE(mentions(takeStarts("cuda"), "in host"));
 }
 
+TEST_F(Probe, ACrashWhereSysIsNotMountedPointsToThat) {
+    script("opencl", {"crash"});
+    const Outcome outcome =
+        run({"unshare", "--map-root-user", "--mount", "sh", "-c",
+             "mount -t tmpfs none /sys && \"$0\" why opencl", builtFile("bin/anyfire")});
+    if (outcome.output.empty()) {
+        GTEST_SKIP() << "this user may not mount a folder of its own: " << outcome.errors;
+    }
+    EXPECT_TRUE(mentions(outcome.output, "driver-crashed (likely)"));
+    EXPECT_TRUE(mentions(outcome.output, "mount -t sysfs"));
+}
+
 TEST_F(Probe, ADriverThatExitsWithSuccessHasStillFailed) {
     script("cuda", {"exit"});
     const Status status = why("cuda");

@@ -83,6 +83,12 @@ Finding blame(const char* cause, const std::string& culprit, const Attempt& atte
                     .summary = text("{} ended the process that tried it, which {}", culprit,
                                     attempt.outcome.describeEnd()),
                     .fixes = {text("Reinstall {}, or change to another version", culprit)}};
+    // PoCL aborts without it. Drivers look at the real root, and not at the replaceable one.
+    if (!system::isDirectory("/sys/devices")) {
+        finding.certainty = Certainty::Likely;
+        finding.evidence.emplace_back("/sys is not mounted, and drivers look there for devices");
+        finding.fixes.insert(finding.fixes.begin(), "sudo mount -t sysfs sysfs /sys");
+    }
     if (system::variable("LD_PRELOAD")) {
         finding.certainty = Certainty::Likely;
         finding.fixes.insert(finding.fixes.begin(), "unset LD_PRELOAD");
