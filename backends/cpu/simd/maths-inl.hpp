@@ -12,15 +12,20 @@
 #include "cpu/simd/lanes-inl.hpp"
 #include "cpu/simd/sleef.hpp"
 
+// These are SLEEF's deterministic forms. In the plain ones, the last bit of a sine, cosine or
+// tangent depends on how large the vector's other lanes are.
 #undef SLEEF_NAMES
 #if HWY_TARGET == HWY_AVX3
-#define SLEEF_NAMES(name, ulp) Sleef_##name##f16_##ulp##avx512f, Sleef_##name##d8_##ulp##avx512f
+#define SLEEF_NAMES(name, ulp) \
+    Sleef_finz_##name##f16_##ulp##avx512f, Sleef_finz_##name##d8_##ulp##avx512f
 #elif HWY_TARGET == HWY_AVX2
-#define SLEEF_NAMES(name, ulp) Sleef_##name##f8_##ulp##avx2, Sleef_##name##d4_##ulp##avx2
+#define SLEEF_NAMES(name, ulp) Sleef_finz_##name##f8_##ulp##avx2, Sleef_finz_##name##d4_##ulp##avx2
 #elif HWY_TARGET == HWY_SCALAR
-#define SLEEF_NAMES(name, ulp) Sleef_##name##f1_##ulp##purec, Sleef_##name##d1_##ulp##purec
+#define SLEEF_NAMES(name, ulp) \
+    Sleef_cinz_##name##f1_##ulp##purec, Sleef_cinz_##name##d1_##ulp##purec
 #else
-#define SLEEF_NAMES(name, ulp) Sleef_##name##f4_##ulp##advsimd, Sleef_##name##d2_##ulp##advsimd
+#define SLEEF_NAMES(name, ulp) \
+    Sleef_finz_##name##f4_##ulp##advsimd, Sleef_finz_##name##d2_##ulp##advsimd
 #endif
 
 #define SLEEF(name, ulp, ...) callSleef(SLEEF_NAMES(name, ulp), __VA_ARGS__)
