@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <optional>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 #include "system/environment.hpp"
 
 namespace anyfire::cpu {
@@ -10,8 +14,13 @@ namespace {
 
 InstructionSet widestSupported() {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-        __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2")) {
+    // Not every compiler's __builtin_cpu_supports knows F16C.
+    unsigned unused = 0;
+    unsigned features = 0;
+    __get_cpuid(1, &unused, &unused, &features, &unused);
+    if ((features & bit_F16C) != 0 && __builtin_cpu_supports("avx2") &&
+        __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+        __builtin_cpu_supports("bmi2")) {
         const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
                           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
         return wide ? InstructionSet::Avx512 : InstructionSet::Avx2;

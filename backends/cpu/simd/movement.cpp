@@ -22,7 +22,7 @@ struct Wide {
 };
 
 template <class T>
-constexpr bool hasShuffles = HWY_TARGET != HWY_SCALAR&& std::is_integral_v<T>;
+constexpr bool hasShuffles = (HWY_TARGET != HWY_SCALAR) && std::is_integral_v<T>;
 
 template <class T>
 HWY_INLINE void readEvery(T* HWY_RESTRICT to, const T* HWY_RESTRICT from, int64_t stride,
