@@ -187,11 +187,13 @@ Fftw& fftwFor(afp_type type) {
     return *loaded;
 }
 
-/// A plan may be run on other arrays only if they are aligned like the first.
+/// A plan may be run on other arrays only if they are aligned like the first, and are one
+/// array only if those were.
 struct PlanKey {
     FftShape shape;
     uintptr_t inputAlignment;
     uintptr_t outputAlignment;
+    bool isInPlace;
 
     bool operator==(const PlanKey&) const = default;
 };
@@ -207,7 +209,7 @@ void fft(afp_device*, const afp_fft* request) {
     void* input = addressOf(request->input, shape.inputType());
     void* output = addressOf(request->output, shape.outputType());
 
-    const PlanKey key{shape, alignmentOf(input), alignmentOf(output)};
+    const PlanKey key{shape, alignmentOf(input), alignmentOf(output), input == output};
     const std::shared_ptr<void> plan = plans->get(key, request->plans_to_keep, [&] {
         Handle made = library.plan(shape, input, output);
         if (made == nullptr) {
