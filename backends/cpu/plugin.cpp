@@ -1,6 +1,7 @@
 // The CPU plugin's table.
 #include <anyfire/plugin.h>
 
+#include "cpu/floating_point.hpp"
 #include "cpu/machine.hpp"
 #include "cpu/math/math.hpp"
 #include "cpu/memory.hpp"
@@ -91,6 +92,7 @@ afp_result prepare(afp_device*, const afp_program* program, afp_prepared** prepa
 afp_result launch(afp_prepared* prepared, const afp_arguments* arguments) {
     return guarded([&] {
         trace(Topic::Launch, "cpu program {}", static_cast<const void*>(prepared));
+        const DefaultFloatingPoint environment;
         execute(*reinterpret_cast<const Plan*>(prepared), *arguments);
     });
 }

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "cpu/floating_point.hpp"
 #include "cpu/machine.hpp"
 
 namespace anyfire::cpu {
@@ -23,10 +24,13 @@ struct Threads {
         if (count > tbb::info::default_concurrency()) {
             raisedLimit.emplace(tbb::global_control::max_allowed_parallelism, count);
         }
+        // An arena runs all its work in the environment of the thread that started it.
+        const DefaultFloatingPoint environment;
+        arena.initialize();
     }
 
     std::optional<tbb::global_control> raisedLimit;
-    tbb::task_arena arena;  // starts on first use
+    tbb::task_arena arena;
 };
 
 tbb::task_arena& arena() {
