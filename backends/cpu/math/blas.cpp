@@ -1,9 +1,7 @@
-#include <algorithm>
-
+#include "cpu/math/blas_runtime.hpp"
 #include "cpu/math/fortran.hpp"
 #include "cpu/math/routines.hpp"
 #include "cpu/workers.hpp"
-#include "support/library_calls.hpp"
 #include "support/optional_library.hpp"
 
 namespace anyfire::cpu {
@@ -20,11 +18,11 @@ constexpr support::OptionalLibrary blasLibrary{
     "BLAS", sonames, "ANYFIRE_BLAS_LIBRARY", "matrix products and solvers",
     "install OpenBLAS (apt install libopenblas0, or dnf install openblas)"};
 
-/// Up to this many multiplications, OpenBLAS keeps a product on the calling thread.
+/// Up to this many multiplications, OpenBLAS keeps a real gemm on the calling thread.
 constexpr int64_t mostUnthreadedWork = int64_t{64} * 64 * 64;
 
 struct Blas {
-    explicit Blas(const support::Library& source) : library(source) { limitBlasThreads(library); }
+    explicit Blas(const support::Library& source) : library(source) { adoptBlas(library); }
 
     support::Library library;
     FortranRoutine<void(Letter, Letter, Count rows, Count columns, Count depth, In alpha, In a,
@@ -88,35 +86,19 @@ support::OptionalLibrary::Trial tryBlas() {
     float product[4] = {};
     library.gemm[AFP_F32]('N', 'N', 2, 2, 2, &factor[0], factor, 2, factor, 2, &factor[1], product,
                           2, 1, 1);
-    const auto describe = library.library.find<const char* (*)()>("openblas_get_config");
-    return {library.library.path(), describe != nullptr ? describe() : ""};
+    return {library.library.path(), openBlasConfig(library.library)};
 }
 
 }  // namespace
-
-void limitBlasThreads(const support::Library& library) {
-    support::holdBackForks();  // OpenBLAS stops its threads at a fork, even in mid-product
-    const std::pair<const char*, const char*> controls[] = {
-        {"openblas_get_num_threads", "openblas_set_num_threads"},
-        {"flexiblas_get_num_threads", "flexiblas_set_num_threads"},
-        {"MKL_Get_Max_Threads", "MKL_Set_Num_Threads"}};
-    const auto ours = static_cast<int>(threadCount());
-    for (const auto& [getter, setter] : controls) {
-        const auto get = library.find<int (*)()>(getter);
-        const auto set = library.find<void (*)(int)>(setter);
-        if (get != nullptr && set != nullptr && get() > ours) {
-            set(ours);
-        }
-    }
-}
 
 void gemm(afp_device*, const afp_gemm* request) {
     if (request->type == AFP_F16) {
         support::decline("BLAS has no f16");
     }
     const Blas& library = blas();
-    // Either BLAS's threads share one product, or ours share a batch of small ones; never both.
+    // Either BLAS's threads share one product, or ours share a batch of small ones.
     const auto multiplyRange = [&](int64_t first, int64_t end) {
+        const BlasCaller caller(library.library);
         for (int64_t batch = first; batch < end; ++batch) {
             multiplyOne(library, *request, batch);
         }
@@ -133,6 +115,7 @@ void gemm(afp_device*, const afp_gemm* request) {
 void solveTriangular(afp_device*, const afp_triangular_solve* request) {
     const afp_matrix& right = request->right;
     const afp_operand& triangle = request->triangle;
+    const BlasCaller caller(blas().library);
     blas().trsm[right.type]('L', request->is_upper ? 'U' : 'L', letterOf(triangle.transposition),
                             request->has_unit_diagonal ? 'U' : 'N', right.rows, right.columns,
                             Scalar(right.type, 1).get(), addressOf(triangle.data, right.type),

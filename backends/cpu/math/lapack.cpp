@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "cpu/math/blas_runtime.hpp"
 #include "cpu/math/fortran.hpp"
 #include "cpu/math/routines.hpp"
 #include "support/optional_library.hpp"
@@ -32,7 +33,7 @@ using ComplexSvd = void(Letter job, Count rows, Count columns, Out a, Count, Out
                         LetterLength);
 
 struct Lapack {
-    explicit Lapack(const support::Library& source) : library(source) { limitBlasThreads(library); }
+    explicit Lapack(const support::Library& source) : library(source) { adoptBlas(library); }
 
     support::Library library;
     FortranRoutine<void(Count rows, Count columns, Out a, Count, Out pivots, Info)> getrf{library,
@@ -59,6 +60,7 @@ const Lapack& lapack() {
 /// Calls routine(info), and gives the info unless it blames an argument.
 template <class Routine>
 int call(const char* name, const Routine& routine) {
+    const BlasCaller caller(lapack().library);
     int info = 0;
     routine(info);
     if (info < 0) {
@@ -77,8 +79,9 @@ std::unique_ptr<char[]> uninitialised(int64_t count, afp_type type) {
 }
 
 /// Asks routine(work, size, info) how much workspace it wants, and then runs it with that.
+/// LAPACK's answer can wrap around to less than the `least` that it goes on to demand.
 template <class Routine>
-int callWithWorkspace(const char* name, afp_type type, const Routine& routine) {
+int callWithWorkspace(const char* name, afp_type type, int64_t least, const Routine& routine) {
     double answer[2] = {};
     call(name, [&](Info info) { routine(answer, -1, info); });
     double wanted = answer[0];
@@ -91,7 +94,7 @@ int callWithWorkspace(const char* name, afp_type type, const Routine& routine) {
     if (wanted < 0 || wanted >= INT_MAX) {
         refuseWorkspace(name);
     }
-    const int size = static_cast<int>(wanted) + 1;
+    const int size = std::max(static_cast<int>(wanted) + 1, static_cast<int>(least));
     const auto work = uninitialised(size, type);
     return call(name, [&](Info info) { routine(work.get(), size, info); });
 }
@@ -131,7 +134,7 @@ void solveLu(afp_device*, const afp_matrix* factors, afp_pointer pivots, const a
 
 void qr(afp_device*, const afp_matrix* matrix, afp_pointer tau) {
     const afp_type type = matrix->type;
-    callWithWorkspace("geqrf", type, [&](Out work, Count size, Info info) {
+    callWithWorkspace("geqrf", type, matrix->columns, [&](Out work, Count size, Info info) {
         lapack().geqrf[type](matrix->rows, matrix->columns, addressOf(*matrix), matrix->rows,
                              addressOf(tau, type), work, size, info);
     });
@@ -139,7 +142,7 @@ void qr(afp_device*, const afp_matrix* matrix, afp_pointer tau) {
 
 void formQ(afp_device*, const afp_matrix* matrix, int64_t reflectors, afp_pointer tau) {
     const afp_type type = matrix->type;
-    callWithWorkspace("orgqr", type, [&](Out work, Count size, Info info) {
+    callWithWorkspace("orgqr", type, matrix->columns, [&](Out work, Count size, Info info) {
         lapack().orgqr[type](matrix->rows, matrix->columns, reflectors, addressOf(*matrix),
                              matrix->rows, addressOf(tau, type), work, size, info);
     });
@@ -181,16 +184,18 @@ void svd(afp_device*, const afp_svd* request) {
     void* u = addressOf(request->u, type);
     void* vt = addressOf(request->vt, type);
 
-    const int unconverged = callWithWorkspace("gesdd", type, [&](Out work, Count size, Info info) {
-        if (support::isComplex(type)) {
-            lapack().complexGesdd[type](job, rows, columns, addressOf(matrix), rows, values, u,
-                                        rows, vt, columns, work, size, realWork.get(),
-                                        integerWork.data(), info, 1);
-        } else {
-            lapack().realGesdd[type](job, rows, columns, addressOf(matrix), rows, values, u, rows,
-                                     vt, columns, work, size, integerWork.data(), info, 1);
-        }
-    });
+    const int unconverged =
+        callWithWorkspace("gesdd", type, 1, [&](Out work, Count size, Info info) {
+            if (support::isComplex(type)) {
+                lapack().complexGesdd[type](job, rows, columns, addressOf(matrix), rows, values, u,
+                                            rows, vt, columns, work, size, realWork.get(),
+                                            integerWork.data(), info, 1);
+            } else {
+                lapack().realGesdd[type](job, rows, columns, addressOf(matrix), rows, values, u,
+                                         rows, vt, columns, work, size, integerWork.data(), info,
+                                         1);
+            }
+        });
     if (unconverged != 0) {
         throw Failure(AFP_FAILED, "the singular value decomposition did not converge");
     }

@@ -9,8 +9,6 @@ namespace anyfire::cpu {
 void gemm(afp_device* device, const afp_gemm* request);
 void solveTriangular(afp_device* device, const afp_triangular_solve* request);
 void reportBlas(const support::Report& report, afp_open_depth depth);
-/// Keeps a threaded BLAS, or the one that a LAPACK is linked to, within our own count of threads.
-void limitBlasThreads(const support::Library& library);
 
 void lu(afp_device* device, const afp_matrix* matrix, afp_pointer pivots);
 void solveLu(afp_device* device, const afp_matrix* factors, afp_pointer pivots,
