@@ -89,18 +89,35 @@ void countsPast31Bits() {
     EXPECT_EQ(run(test).back().get(0).bits, uint64_t{points});
 }
 
-void largeStoresAreComplete() {
-    constexpr int64_t points = 9000001;
-    Case test({points});
-    test.store(test.coordinate(AFP_S32, test.everywhere()), test.everywhere());
-    const Buffer got = run(test).back();
-    const auto* numbers = reinterpret_cast<const int32_t*>(got.bytes.data()) + got.margin;
+/// Counts the leading elements that are their own index times `factor`.
+template <class T>
+int64_t multiplesAtStart(const Buffer& buffer, int64_t factor, int64_t points) {
+    const T* numbers = reinterpret_cast<const T*>(buffer.bytes.data()) + buffer.margin;
     int64_t right = 0;
-    while (right < points && numbers[right] == right) {
+    while (right < points && numbers[right] == static_cast<T>(right * factor)) {
         ++right;
     }
-    EXPECT_EQ(right, points);
-    EXPECT_EQ(got.get(points), test.buffers().back().get(points));
+    return right;
+}
+
+/// These go past the caches: the first on its own, and the others from within a chain.
+void largeStoresAreComplete() {
+    constexpr int64_t points = 4000001;
+    Case test({points});
+    const int index = test.coordinate(AFP_S32, test.everywhere());
+    const int tripled = test.apply(AFP_OP_mul, index, test.scalar(AFP_S32, 3));
+    for (const int value : {index, tripled, test.cast(AFP_U8, tripled)}) {
+        test.store(value, test.everywhere());
+    }
+    const std::vector<Buffer> got = run(test);
+    EXPECT_EQ(multiplesAtStart<int32_t>(got[0], 1, points), points);
+    EXPECT_EQ(multiplesAtStart<int32_t>(got[1], 3, points), points);
+    EXPECT_EQ(multiplesAtStart<uint8_t>(got[2], 3, points), points);
+    for (size_t number = 0; number < got.size(); ++number) {
+        for (const int64_t outside : {int64_t{-1}, points}) {
+            EXPECT_EQ(got[number].get(outside), test.buffers()[number].get(outside));
+        }
+    }
 }
 
 /// Each buffer ends at a page that faults, and then begins after one.

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <stdexcept>
 
+#include "system/environment.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
 
@@ -56,15 +57,31 @@ afp_memory borrow(void*, size_t bytes) {
 
 void giveBack(void*, afp_memory memory) { table->release(opened, memory); }
 
+/// The folders that ANYFIRE_PLUGIN_PATH names, and then this tree's.
+system::Strings pluginFolders() {
+    system::Strings folders = system::pathListVariable("ANYFIRE_PLUGIN_PATH");
+    const std::string tree = system::parentOf(system::parentOf(system::realPath("/proc/self/exe")));
+    folders.push_back(tree + "/lib/anyfire");
+    return folders;
+}
+
+std::optional<std::string> findPlugin(const std::string& name) {
+    for (const std::string& folder : pluginFolders()) {
+        if (std::string path = text("{}/libaf{}.so", folder, name); system::exists(path)) {
+            return path;
+        }
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> openPlugin(const std::string& name) {
-    const std::string tree = system::parentOf(system::parentOf(system::realPath("/proc/self/exe")));
-    const std::string path = text("{}/lib/anyfire/libaf{}.so", tree, name);
-    if (!system::exists(path)) {
-        return text("{} was not built", path);
+    const std::optional<std::string> path = findPlugin(name);
+    if (!path) {
+        return text("there is no libaf{}.so in {}", name, system::join(pluginFolders(), " or "));
     }
-    void* library = dlopen(path.c_str(), RTLD_NOW);
+    void* library = dlopen(path->c_str(), RTLD_NOW);
     if (library == nullptr) {
         throw std::runtime_error(dlerror());
     }

@@ -3,6 +3,7 @@
 
 #include "tests/programs/device.hpp"
 #include "tests/programs/suites.hpp"
+#include "tests/support/required_backends.hpp"
 
 namespace anyfire::programs {
 
@@ -25,12 +26,13 @@ int main(int argc, char** argv) {
     if (const auto reason = openPlugin(name)) {
         constexpr int skipped = 77;
         std::printf("The %s plugin is unavailable: %s\n", name.c_str(), reason->c_str());
-        return name == "cpu" ? EXIT_FAILURE : skipped;
+        return anyfire::test::isRequired(name) ? EXIT_FAILURE : skipped;
     }
     addProgramTests();
     addSortTests();
     if (isCpuPlugin()) {
         addCpuTests();
+        addCpuLibraryTests();
     }
     return RUN_ALL_TESTS();
 }

@@ -11,5 +11,6 @@ void addTest(const char* suite, const std::string& name, const std::function<voi
 void addProgramTests();
 void addSortTests();
 void addCpuTests();
+void addCpuLibraryTests();
 
 }  // namespace anyfire::programs

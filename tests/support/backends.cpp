@@ -1,6 +1,6 @@
 #include "tests/support/backends.hpp"
 
-#include <cstdlib>
+#include "tests/support/required_backends.hpp"
 
 namespace anyfire::test {
 namespace {
@@ -13,18 +13,13 @@ std::string nameOf(af_backend backend) {
     }
 }
 
-bool isRequired(af_backend backend) {
-    const char* required = std::getenv("ANYFIRE_TEST_REQUIRE");
-    return std::string(required ? required : "cpu").find(nameOf(backend)) != std::string::npos;
-}
-
 }  // namespace
 
 void EveryBackend::SetUp() {
     try {
         af::setBackend(GetParam());
     } catch (const af::exception& error) {
-        ASSERT_FALSE(isRequired(GetParam())) << error.what();
+        ASSERT_FALSE(isRequired(nameOf(GetParam()))) << error.what();
         GTEST_SKIP() << error.what();
     }
 }

@@ -11,8 +11,7 @@
 
 namespace anyfire::test {
 
-/// Activates its backend, or skips with the reason. A backend that ANYFIRE_TEST_REQUIRE names (in a
-/// list such as "cpu,opencl") fails instead, so that a broken one cannot pass for an absent one.
+/// Activates its backend, or skips with the reason unless that backend isRequired.
 class EveryBackend : public testing::TestWithParam<af_backend> {
   protected:
     void SetUp() override;
