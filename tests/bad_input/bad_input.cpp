@@ -52,12 +52,26 @@ Argument releasedHandle(const std::string& type) {
     return address(handle);
 }
 
+size_t buffersInUse() {
+    size_t buffers = 0;
+    af::deviceMemInfo(nullptr, nullptr, nullptr, &buffers);
+    return buffers;
+}
+
 enum class Outcome { refused, either };
 
 class BadInput : public testing::TestWithParam<const EntryPoint*> {
   protected:
-    void SetUp() override { af::setBackend(AF_BACKEND_CPU); }
-    void TearDown() override { af::setMemStepSize(1024); }
+    void SetUp() override {
+        af::setBackend(AF_BACKEND_CPU);
+        buffersBefore_ = buffersInUse();
+    }
+
+    void TearDown() override {
+        af::setMemStepSize(1024);
+        // The pool keeps every buffer reachable, so LeakSanitizer would not see these.
+        EXPECT_EQ(buffersInUse(), buffersBefore_);
+    }
 
     static void tryWith(size_t place, Argument value, Outcome outcome, const std::string& what) {
         const EntryPoint& entry = *GetParam();
@@ -114,6 +128,9 @@ class BadInput : public testing::TestWithParam<const EntryPoint*> {
             tryWith(place, -parameter.largest - 1, extreme, "the smallest");
         }
     }
+
+  private:
+    size_t buffersBefore_ = 0;
 };
 
 std::vector<const EntryPoint*> checkedEntryPoints() {

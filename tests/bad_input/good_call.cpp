@@ -3,10 +3,14 @@
 #include <af/event.h>
 #include <af/memory.h>
 #include <anyfire/exchange.h>
+#include <anyfire/selection.h>
+#include <anyfire/status.h>
+#include <dlpack/dlpack.h>
 #include <fnmatch.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <sstream>
 
@@ -14,6 +18,10 @@ namespace anyfire::test {
 namespace {
 
 constexpr dim_t side = 4;
+
+// Where a call may put a handle or a pointer.
+constexpr const char* outputTypes =
+    "*[*][*] af_array[*] af_event[*] af_memory_manager[*] af_random_engine[*]";
 
 af_err allocate(af_memory_manager manager, void** pointer, int, unsigned, dim_t* dims,
                 unsigned elementSize) {
@@ -26,6 +34,11 @@ af_err release(af_memory_manager manager, void* pointer, int) {
 
 af_err keepState(af_array* next, const af_array* states, const af_array*, void*) {
     return af_retain_array(next, states[0]);
+}
+
+void deleteTensor(void* tensor) {
+    auto* managed = static_cast<DLManagedTensor*>(tensor);
+    managed->deleter(managed);
 }
 
 }  // namespace
@@ -52,6 +65,10 @@ GoodCall::GoodCall(const EntryPoint& entry) : entry_(entry) {
 }
 
 GoodCall::~GoodCall() {
+    // A locked array's memory would outlive it.
+    for (const af::array& array : arrays_) {
+        af_unlock_array(array.get());
+    }
     // Whichever the call itself released are refused, harmlessly.
     af_delete_event(event_);
     af_release_memory_manager(manager_);
@@ -63,16 +80,49 @@ GoodCall::~GoodCall() {
 
 af_err GoodCall::run() {
     const af_err result = entry_.call(arguments);
-    if (result == AF_SUCCESS && is("anyfire_from_dlpack")) {
-        std::ignore = tensor_.release();
+    if (result != AF_SUCCESS) {
+        return result;
     }
-    for (size_t place = 0; place < arguments.size() && result == AF_SUCCESS; ++place) {
+    for (size_t place = 0; place < arguments.size(); ++place) {
         const Parameter& parameter = entry_.parameters[place];
-        if (parameter.type == "af_array*" && parameter.name != "arrays" && arguments[place] != 0) {
-            arrays_.emplace_back(*reinterpret_cast<af_array*>(arguments[place]));
+        if (matchesAny(parameter.type, outputTypes) && arguments[place] != 0) {
+            takeOutput(parameter, *reinterpret_cast<void**>(arguments[place]));
         }
     }
+    const bool wasOffered = std::ranges::count(arguments, address(offered_.get())) > 0;
+    // An empty array takes no memory over.
+    if (wasOffered && !(is("af_device_array") && arrays_.back().isempty())) {
+        std::ignore = offered_.release();
+    }
     return result;
+}
+
+void GoodCall::takeOutput(const Parameter& parameter, void* output) {
+    if (parameter.type == "af_array*" && parameter.name != "arrays") {
+        arrays_.emplace_back(output);
+    } else if (parameter.type == "char**" || is("af_alloc_host")) {
+        af_free_host(output);
+    } else if (is("af_alloc_device*")) {
+        af_free_device_v2(output);
+    } else if (is("af_alloc_pinned")) {
+        af_free_pinned(output);
+    } else if (is("af_memory_manager_native_alloc")) {
+        af_memory_manager_native_free(manager_, output);
+    } else if (is("af_create_event")) {
+        af_delete_event(output);
+    } else if (is("af_create_indexers")) {
+        af_release_indexers(static_cast<af_index_t*>(output));
+    } else if (is("af_create_memory_manager")) {
+        af_release_memory_manager(output);
+    } else if (is("af_create_random_engine af_retain_random_engine")) {
+        af_release_random_engine(output);
+    } else if (is("anyfire_to_dlpack")) {
+        deleteTensor(output);
+    } else if (is("anyfire_get_selection")) {
+        anyfire_release_selection(static_cast<anyfire_selection*>(output));
+    } else if (is("anyfire_get_status")) {
+        anyfire_release_status(static_cast<anyfire_status*>(output));
+    }
 }
 
 bool GoodCall::is(const char* pattern) const { return matchesAny(entry_.name, pattern); }
@@ -131,16 +181,18 @@ Argument GoodCall::pointerFor(const Parameter& parameter) {
         return address("cpu");
     }
     if (is("af_free_device* af_device_array") && parameter.type == "void*") {
-        return address(af::allocV2(side));
+        offered_ = {af::allocV2(side), [](void* memory) { af_free_device_v2(memory); }};
+        return address(offered_.get());
     }
     if (is("af_free_pinned")) {
-        return address(af::pinned(1, f32));
+        offered_ = {af::pinned(1, f32), [](void* memory) { af_free_pinned(memory); }};
+        return address(offered_.get());
     }
 
     if (parameter.name == "tensor") {
         DLManagedTensor* tensor = nullptr;
         anyfire_to_dlpack(&tensor, af::constant(1, side).get(), nullptr);
-        tensor_.reset(tensor);
+        offered_ = {tensor, deleteTensor};
         return address(tensor);
     }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <arrayfire.h>
-#include <dlpack/dlpack.h>
 
 #include <array>
 #include <deque>
@@ -19,7 +18,7 @@ class GoodCall {
     GoodCall(const GoodCall&) = delete;
     GoodCall& operator=(const GoodCall&) = delete;
 
-    /// Calls it, once, and takes ownership of the arrays that it gives.
+    /// Calls it, once, and takes ownership of all that it gives.
     af_err run();
 
     Arguments arguments;
@@ -27,6 +26,7 @@ class GoodCall {
   private:
     Argument argumentFor(const Parameter& parameter);
     Argument pointerFor(const Parameter& parameter);
+    void takeOutput(const Parameter& parameter, void* output);
     af::array arrayFor(const std::string& name) const;
     bool is(const char* pattern) const;
 
@@ -37,8 +37,8 @@ class GoodCall {
     af_memory_manager manager_ = nullptr;
     af_random_engine engine_ = nullptr;
     std::string file_;
-    std::unique_ptr<DLManagedTensor, void (*)(DLManagedTensor*)> tensor_{
-        nullptr, [](DLManagedTensor* tensor) { tensor->deleter(tensor); }};
+    /// A tensor or memory, which a call that succeeds takes over.
+    std::unique_ptr<void, void (*)(void*)> offered_{nullptr, nullptr};
 };
 
 /// Whether the text matches one of the shell patterns, which spaces separate.
