@@ -46,6 +46,10 @@ void Addressing::tabulate(const afp_program& program, const Schedule& schedule,
     for (const int axis : schedule.wholeAxes) {
         repeatAlong(program.extent[axis], access.stride[axis], access.rotation[axis]);
     }
+    if (cut_.stride == 1 &&
+        std::ranges::all_of(table_, [](int64_t offset) { return offset == 0; })) {
+        repeats_ = sliceLanes_;
+    }
     repeatAlong(static_cast<int64_t>(schedule.height), cut_.stride, 0);
 
     constexpr size_t shortestUsefulRun = 12;

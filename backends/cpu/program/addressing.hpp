@@ -31,6 +31,9 @@ class Addressing {
     /// How many consecutive numbers the lanes hold between jumps.
     size_t denseLanes() const { return laneStride_ == 1 && !runs_.empty() ? runs_[0].lanes : 1; }
 
+    /// Where a dense row is broadcast down each slice: the lanes that share an element. Else 1.
+    size_t repeats() const { return repeats_; }
+
     /// Whether the rotation along the cut axis comes round inside the current tile.
     bool wraps(const Frame& frame) const {
         return cut_.rotation != 0 && lanesBeforeWrap(frame) < frame.lanes[Current];
@@ -141,6 +144,7 @@ class Addressing {
     Term cut_;
     Ahead ahead_;
     bool dense_ = false;
+    size_t repeats_ = 1;
 
     // A full tile, as runs with one stride, or as a table where those would be too short.
     int64_t laneStride_ = 0;

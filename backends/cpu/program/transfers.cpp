@@ -51,7 +51,9 @@ class Load final : public Instruction {
             void* to = tile + piece.firstLane * from_.elementBytes();
             const void* source = from_.element(frame, piece.start + index);
             const uint8_t* wanted = flags != nullptr ? flags + piece.firstLane : nullptr;
-            if (piece.table != nullptr) {
+            if (piece.table != nullptr && wanted == nullptr && from_.repeats() > 1) {
+                movers_.repeat(to, source, from_.repeats(), piece.lanes);
+            } else if (piece.table != nullptr) {
                 movers_.gather(to, source, {piece.table, true, wanted}, piece.lanes);
             } else if (wanted != nullptr) {
                 movers_.readWhere(to, source, piece.stride, wanted, piece.lanes);

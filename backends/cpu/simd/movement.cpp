@@ -144,14 +144,29 @@ size_t compress(void* target, const void* tile, const uint8_t* flags, size_t lan
 }
 
 #if HWY_TARGET != HWY_SCALAR
-/// Each round moves one bit between the column number and the row number. Zipping is the cheaper
-/// way, but stays within 16 bytes.
-template <size_t Side, class T>
-HWY_INLINE void transposeSquare(T* to, int64_t toStride, const T* from, int64_t fromStride) {
-    const FixedTag<T, Side> d;
+/// Fills each `Side` lanes from a place that is `gap` after the last.
+template <size_t Side, class D, class T>
+HWY_INLINE Vec<D> loadPieces(D d, const T* from, int64_t gap) {
+    if constexpr (laneCount<D> == Side) {
+        return LoadU(d, from);
+    } else {
+        const Half<D> half;
+        const T* upper = from + gap * static_cast<int64_t>(laneCount<Half<D>> / Side);
+        return Combine(d, loadPieces<Side>(half, upper, gap), loadPieces<Side>(half, from, gap));
+    }
+}
+
+/// Transposes `Height` rows of `Side` columns. Each round moves one bit between the column number
+/// and the row number. Zipping is the cheaper way, but stays within 16 bytes, so a wider vector
+/// takes several squares at once.
+template <size_t Height, size_t Side, class T>
+HWY_INLINE void transposeSquares(T* to, int64_t toStride, const T* from, int64_t fromStride) {
+    const FixedTag<T, Height> d;
     Vec<decltype(d)> rows[Side];
+#pragma GCC unroll 16
     for (size_t row = 0; row < Side; ++row) {
-        rows[row] = LoadU(d, from + static_cast<int64_t>(row) * fromStride);
+        rows[row] = loadPieces<Side>(d, from + static_cast<int64_t>(row) * fromStride,
+                                     fromStride * static_cast<int64_t>(Side));
     }
 #pragma GCC unroll 4
     for (size_t round = 1; round < Side; round *= 2) {
@@ -176,23 +191,24 @@ HWY_INLINE void transposeSquare(T* to, int64_t toStride, const T* from, int64_t 
 }
 #endif
 
-template <class T, size_t Side = (sizeof(T) < 4 ? 16 : HWY_MAX_BYTES) / sizeof(T)>
+template <class T, size_t Height = HWY_MAX_BYTES / sizeof(T)>
 void transpose(void* target, int64_t targetStride, const void* source, int64_t sourceStride,
                size_t rows, size_t columns) {
     T* to = static_cast<T*>(target);
     const T* from = static_cast<const T*>(source);
-    if constexpr (hasShuffles<T> && Side >= 2 && Side * sizeof(T) >= 16) {
-        if (rows < Side || columns < Side) {
-            transpose<T, Side / 2>(target, targetStride, source, sourceStride, rows, columns);
+    if constexpr (hasShuffles<T> && Height >= 2 && Height * sizeof(T) >= 16) {
+        constexpr size_t side = sizeof(T) < 4 ? 16 / sizeof(T) : Height;
+        if (rows < Height || columns < side) {
+            transpose<T, Height / 2>(target, targetStride, source, sourceStride, rows, columns);
             return;
         }
 #if HWY_TARGET != HWY_SCALAR
-        for (size_t nextRow = 0; nextRow < rows; nextRow += Side) {
-            const auto row = static_cast<int64_t>(insideTile(nextRow, Side, rows));
-            for (size_t nextColumn = 0; nextColumn < columns; nextColumn += Side) {
-                const auto column = static_cast<int64_t>(insideTile(nextColumn, Side, columns));
-                transposeSquare<Side>(to + column * targetStride + row, targetStride,
-                                      from + row * sourceStride + column, sourceStride);
+        for (size_t nextRow = 0; nextRow < rows; nextRow += Height) {
+            const auto row = static_cast<int64_t>(insideTile(nextRow, Height, rows));
+            for (size_t nextColumn = 0; nextColumn < columns; nextColumn += side) {
+                const auto column = static_cast<int64_t>(insideTile(nextColumn, side, columns));
+                transposeSquares<Height, side>(to + column * targetStride + row, targetStride,
+                                               from + row * sourceStride + column, sourceStride);
             }
         }
 #endif
@@ -208,14 +224,44 @@ void transpose(void* target, int64_t targetStride, const void* source, int64_t s
     }
 }
 
+/// For fewer `times` than a vector has lanes. Takes whole vectors, and says how many elements.
+template <class T>
+HWY_INLINE size_t repeatByShuffles(T* to, const T* from, size_t times, size_t count) {
+    const ScalableTag<T> d;
+    const RebindToSigned<decltype(d)> di;
+    constexpr size_t width = laneCount<decltype(d)>;
+    // Lane i takes element i / times, in fixed point, which is exact for numbers this small.
+    constexpr int point = 16;
+    const auto reciprocal = static_cast<int32_t>((size_t{1} << point) / times + 1);
+    const auto firstPlaces = Mul(Iota(di, 0), Set(di, reciprocal));
+    const auto advance = Set(di, reciprocal * static_cast<int32_t>(width));
+    size_t done = 0;
+    for (; done + width <= count; done += width) {
+        const auto elements = LoadU(d, from + done);
+        auto places = firstPlaces;
+        for (size_t vector = 0; vector < times; ++vector, to += width) {
+            StoreU(TableLookupLanes(elements, IndicesFromVec(d, ShiftRight<point>(places))), d, to);
+            places = Add(places, advance);
+        }
+    }
+    return done;
+}
+
 template <class T>
 void repeat(void* tile, const void* source, size_t times, size_t lanes) {
     T* to = static_cast<T*>(tile);
     const T* from = static_cast<const T*>(source);
     size_t first = 0;
     if constexpr (hasShuffles<T>) {
-        // What runs over into the next stretch is overwritten by it.
         const ScalableTag<T> d;
+        if constexpr (sizeof(T) >= 4) {
+            if (times < Lanes(d)) {
+                const size_t done = repeatByShuffles(to, from, times, lanes / times);
+                from += done;
+                first = done * times;
+            }
+        }
+        // What runs over into the next stretch is overwritten by it.
         for (; first + times + Lanes(d) <= lanes; first += times) {
             const auto copies = Set(d, *from++);
             for (size_t lane = first; lane < first + times; lane += Lanes(d)) {

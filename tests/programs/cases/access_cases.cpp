@@ -50,6 +50,19 @@ Case views(const Extents& extents) {
     return test;
 }
 
+/// Rows that are broadcast down short columns.
+Case broadcasts(const Extents& extents) {
+    Case test(extents);
+    const afp_access row = test.over({1});
+    for (const afp_type type : {AFP_U8, AFP_F32, AFP_F64, AFP_C64}) {
+        for (const afp_access& access :
+             {row, test.rotated(row, 1, 37), Case::spaced(test.reversed(row, 1), 2)}) {
+            test.store(test.load(type, access, anyBits(type)), test.everywhere());
+        }
+    }
+    return test;
+}
+
 /// The unguarded addresses lie far outside the buffers.
 Case guardedLoads(const Extents& extents) {
     Case test(extents);
@@ -147,6 +160,7 @@ Cases accessCases() {
     add("stencil", stencil, {{3, 1001}, {64, 200}, {2501, 21}});
     add("transposes", transposes, {{301, 131}, {1001, 7}, {5, 999}});
     add("views", views, {{3, 5, 701}, {41, 33, 5}, {1200, 4, 3}});
+    add("broadcasts", broadcasts, {{3, 1001}, {7, 301}, {11, 205}});
     add("guards", guardedLoads, {{5, 301}, {2999, 7}});
     add("gathers", gathers, {{3, 501}, {1301, 23}});
 
