@@ -72,6 +72,7 @@ void write(void* target, int64_t stride, const void* tile, size_t lanes) {
     }
     T* HWY_RESTRICT to = static_cast<T*>(target);
     const T* HWY_RESTRICT from = static_cast<const T*>(tile);
+#pragma GCC unroll 4
     for (size_t lane = 0; lane < lanes; ++lane) {
         to[static_cast<int64_t>(lane) * stride] = from[lane];
     }
@@ -104,8 +105,15 @@ void gather(void* tile, const void* base, const Indices& indices, size_t lanes) 
 
 template <class T, class Index>
 void scatterBy(T* to, const T* from, const Index* indices, const uint8_t* flags, size_t lanes) {
+    if (flags == nullptr) {
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < lanes; ++lane) {
+            to[indices[lane]] = from[lane];
+        }
+        return;
+    }
     for (size_t lane = 0; lane < lanes; ++lane) {
-        if (flags == nullptr || flags[lane] != 0) {
+        if (flags[lane] != 0) {
             to[indices[lane]] = from[lane];
         }
     }
