@@ -11,8 +11,8 @@ using support::addressOf;
 using support::Scalar;
 
 // libblas.so.3 comes last: on some systems it is the reference code, a hundred times slower.
-constexpr const char* sonames[] = {"libopenblas.so.0", "libflexiblas.so.3", "libmkl_rt.so.2",
-                                   "libblas.so.3"};
+constexpr const char* sonames[] = {"libopenblas.so.0", "libflexiblas.so.3", "libmkl_rt.so.3",
+                                   "libmkl_rt.so.2", "libblas.so.3"};
 
 constexpr support::OptionalLibrary blasLibrary{
     "BLAS", sonames, "ANYFIRE_BLAS_LIBRARY", "matrix products and solvers",

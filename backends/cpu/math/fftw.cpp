@@ -15,8 +15,8 @@ namespace {
 using support::addressOf;
 using support::FftShape;
 
-constexpr const char* singleSonames[] = {"libfftw3f.so.3", "libmkl_rt.so.2"};
-constexpr const char* doubleSonames[] = {"libfftw3.so.3", "libmkl_rt.so.2"};
+constexpr const char* singleSonames[] = {"libfftw3f.so.3", "libmkl_rt.so.3", "libmkl_rt.so.2"};
+constexpr const char* doubleSonames[] = {"libfftw3.so.3", "libmkl_rt.so.3", "libmkl_rt.so.2"};
 
 constexpr support::OptionalLibrary singleLibrary{
     "FFTW (f32)", singleSonames, "ANYFIRE_FFTWF_LIBRARY", "f32 and c32 Fourier transforms",

@@ -16,8 +16,8 @@ namespace {
 using support::addressOf;
 using support::Failure;
 
-constexpr const char* sonames[] = {"libopenblas.so.0", "libflexiblas.so.3", "libmkl_rt.so.2",
-                                   "liblapack.so.3"};
+constexpr const char* sonames[] = {"libopenblas.so.0", "libflexiblas.so.3", "libmkl_rt.so.3",
+                                   "libmkl_rt.so.2", "liblapack.so.3"};
 
 constexpr support::OptionalLibrary lapackLibrary{
     "LAPACK", sonames, "ANYFIRE_LAPACK_LIBRARY", "factorisations and solvers",
