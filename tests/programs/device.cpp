@@ -57,12 +57,11 @@ afp_memory borrow(void*, size_t bytes) {
 
 void giveBack(void*, afp_memory memory) { table->release(opened, memory); }
 
-/// The folders that ANYFIRE_PLUGIN_PATH names, and then this tree's.
+/// The folders that ANYFIRE_PLUGIN_PATH names, or else this tree's.
 system::Strings pluginFolders() {
-    system::Strings folders = system::pathListVariable("ANYFIRE_PLUGIN_PATH");
+    const system::Strings named = system::pathListVariable("ANYFIRE_PLUGIN_PATH");
     const std::string tree = system::parentOf(system::parentOf(system::realPath("/proc/self/exe")));
-    folders.push_back(tree + "/lib/anyfire");
-    return folders;
+    return named.empty() ? system::Strings{tree + "/lib/anyfire"} : named;
 }
 
 std::optional<std::string> findPlugin(const std::string& name) {
