@@ -87,6 +87,15 @@ TEST_P(Sparse, ProductsWithDenseMatrices) {
     }
 }
 
+// One call of cuSPARSE writes no result for so many.
+TEST_P(Sparse, ProductsWithAMillionColumns) {
+    const af::array twice = af::sparse(2 * af::identity(2, 2));
+    const af::array right = af::randu(2, 1'100'001);
+    for (const af::matProp way : {AF_MAT_NONE, AF_MAT_TRANS}) {
+        EXPECT_TRUE(af::allTrue<bool>(af::matmul(twice, right, way) == 2 * right));
+    }
+}
+
 TEST_P(Sparse, LongTransposedSumsKeepTheirTerms) {
     constexpr dim_t rows = 1 << 20;
     for (const af_storage format : {AF_STORAGE_CSR, AF_STORAGE_COO}) {

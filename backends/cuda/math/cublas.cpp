@@ -108,19 +108,21 @@ void gemm(afp_device* device, const afp_gemm* request) {
 }
 
 void solveTriangular(afp_device* device, const afp_triangular_solve* request) {
-    const afp_matrix& right = request->right;
     const afp_operand& triangle = request->triangle;
-    const Scalar one(right.type, 1);
+    const Scalar one(request->right.type, 1);
     const Turn<Cublas> cublas(device);
-    cublas->check(cublas->trsm[right.type](
-                      cublas->handle, CUBLAS_SIDE_LEFT,
-                      request->is_upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER,
-                      operationOf(triangle),
-                      request->has_unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT,
-                      right.rows, right.columns, static_cast<const float*>(one.get()),
-                      static_cast<const float*>(addressOf(triangle.data, right.type)),
-                      triangle.leading, static_cast<float*>(addressOf(right)), right.rows),
-                  "cublasTrsm");
+    for (int64_t first = 0; first < request->right.columns; first += panelColumns) {
+        const afp_matrix right = panelAt(request->right, first);
+        cublas->check(cublas->trsm[right.type](
+                          cublas->handle, CUBLAS_SIDE_LEFT,
+                          request->is_upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER,
+                          operationOf(triangle),
+                          request->has_unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT,
+                          right.rows, right.columns, static_cast<const float*>(one.get()),
+                          static_cast<const float*>(addressOf(triangle.data, right.type)),
+                          triangle.leading, static_cast<float*>(addressOf(right)), right.rows),
+                      "cublasTrsm");
+    }
 }
 
 }  // namespace anyfire::cuda

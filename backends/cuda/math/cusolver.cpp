@@ -154,10 +154,13 @@ void solveLu(afp_device* device, const afp_matrix* factors, afp_pointer pivots,
              const afp_matrix* right) {
     const Turn<Cusolver> solver(device);
     const Workspace space(device, factors->type, 0);
-    require(solver->getrs[factors->type](solver->handle, CUBLAS_OP_N, factors->rows, right->columns,
-                                         dataOf(*factors), factors->rows, pivotsAt(pivots),
-                                         dataOf(*right), right->rows, space.info()),
-            "getrs");
+    for (int64_t first = 0; first < right->columns; first += panelColumns) {
+        const afp_matrix panel = panelAt(*right, first);
+        require(solver->getrs[factors->type](
+                    solver->handle, CUBLAS_OP_N, factors->rows, panel.columns, dataOf(*factors),
+                    factors->rows, pivotsAt(pivots), dataOf(panel), panel.rows, space.info()),
+                "getrs");
+    }
 }
 
 void qr(afp_device* device, const afp_matrix* matrix, afp_pointer tau) {

@@ -75,9 +75,7 @@ struct Cusparse {
     cusparseHandle_t handle = nullptr;
 };
 
-}  // namespace
-
-void csrProduct(afp_device* device, const afp_csr_product* request) {
+void multiplyPanel(afp_device* device, const afp_csr_product* request) {
     constexpr cusparseOperation_t operations[] = {CUSPARSE_OPERATION_NON_TRANSPOSE,
                                                   CUSPARSE_OPERATION_TRANSPOSE,
                                                   CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE};
@@ -112,6 +110,17 @@ void csrProduct(afp_device* device, const afp_csr_product* request) {
     };
     call(cusparse->cusparseSpMM_bufferSize, &bytes);
     call(cusparse->cusparseSpMM, scratchOn(device, bytes).memory());
+}
+
+}  // namespace
+
+void csrProduct(afp_device* device, const afp_csr_product* request) {
+    afp_csr_product panel = *request;
+    for (int64_t first = 0; first < request->right.columns; first += panelColumns) {
+        panel.right = panelAt(request->right, first);
+        panel.product = panelAt(request->product, first);
+        multiplyPanel(device, &panel);
+    }
 }
 
 }  // namespace anyfire::cuda

@@ -3,6 +3,7 @@
 
 #include <library_types.h>
 
+#include <algorithm>
 #include <mutex>
 
 #include "cuda/native.hpp"
@@ -31,6 +32,17 @@ cudaDataType dataTypeOf(afp_type type);
 
 inline gpu::Scratch scratchOn(afp_device* device, size_t bytes) {
     return {gpu::OpenDevice::from(device), bytes};
+}
+
+/// The libraries lay a matrix's columns along a grid's second dimension, which holds 65,535 groups.
+/// Past that, cuSPARSE 13.0 writes no product and reports success, and cuBLAS 12.0 fails to solve.
+constexpr int64_t panelColumns = 1 << 18;
+
+/// Up to panelColumns columns, from `first` on.
+inline afp_matrix panelAt(afp_matrix matrix, int64_t first) {
+    matrix.data.offset += first * matrix.rows;
+    matrix.columns = std::min(panelColumns, matrix.columns - first);
+    return matrix;
 }
 
 /// Sole use of the device's one Session, with its context current. One call of a library may queue
