@@ -29,6 +29,18 @@ void require(cusolverStatus_t status, const char* call) {
     }
 }
 
+/// `measure` is a call of a routine's _bufferSize, which fails where the count outgrows an int.
+template <class Measure>
+int workspaceCount(const char* call, const Measure& measure) {
+    int count = 0;
+    const cusolverStatus_t status = measure(&count);
+    if (status == CUSOLVER_STATUS_INVALID_VALUE || count < 0) {
+        support::decline("cuSOLVER counts its workspace in 32 bits");
+    }
+    require(status, call);
+    return count;
+}
+
 #define ANYFIRE_ROUTINE(stem, ...)                                      \
     support::ForEachType<decltype(&::cusolverDnS##stem)> stem {         \
         library, "cusolverDn", "SCDZ", #stem __VA_OPT__(, ) __VA_ARGS__ \
@@ -78,9 +90,8 @@ struct Outcome {
 /// Device memory for one call: its workspace, and the number in which it says how things went.
 class Workspace {
   public:
-    Workspace(afp_device* device, afp_type type, int count)
-        : device_(device),
-          scratch_(scratchOn(device, infoBytes + checked(count) * afp_size_of(type))) {}
+    Workspace(afp_device* device, afp_type type, size_t count)
+        : device_(device), scratch_(scratchOn(device, infoBytes + count * afp_size_of(type))) {}
 
     int* info() const { return static_cast<int*>(scratch_.memory()); }
     float* work() const {
@@ -105,14 +116,6 @@ class Workspace {
   private:
     /// Keeps the workspace as aligned as a fresh allocation.
     static constexpr size_t infoBytes = 256;
-
-    static size_t checked(int count) {
-        if (count < 0) {
-            throw Failure(AFP_FAILED,
-                          "the matrix is too large: cuSOLVER counts its workspace in 32 bits");
-        }
-        return count;
-    }
 
     afp_device* device_;
     gpu::Scratch scratch_;
@@ -140,10 +143,10 @@ int32_t firstNanOnDiagonal(afp_device* device, const afp_matrix& factor) {
 void lu(afp_device* device, const afp_matrix* matrix, afp_pointer pivots) {
     const Turn<Cusolver> solver(device);
     const afp_type type = matrix->type;
-    int size = 0;
-    require(solver->getrf_bufferSize[type](solver->handle, matrix->rows, matrix->columns,
-                                           dataOf(*matrix), matrix->rows, &size),
-            "getrf_bufferSize");
+    const int size = workspaceCount("getrf_bufferSize", [&](int* count) {
+        return solver->getrf_bufferSize[type](solver->handle, matrix->rows, matrix->columns,
+                                              dataOf(*matrix), matrix->rows, count);
+    });
     const Workspace space(device, type, size);
     require(solver->getrf[type](solver->handle, matrix->rows, matrix->columns, dataOf(*matrix),
                                 matrix->rows, space.work(), pivotsAt(pivots), space.info()),
@@ -166,10 +169,10 @@ void solveLu(afp_device* device, const afp_matrix* factors, afp_pointer pivots,
 void qr(afp_device* device, const afp_matrix* matrix, afp_pointer tau) {
     const Turn<Cusolver> solver(device);
     const afp_type type = matrix->type;
-    int size = 0;
-    require(solver->geqrf_bufferSize[type](solver->handle, matrix->rows, matrix->columns,
-                                           dataOf(*matrix), matrix->rows, &size),
-            "geqrf_bufferSize");
+    const int size = workspaceCount("geqrf_bufferSize", [&](int* count) {
+        return solver->geqrf_bufferSize[type](solver->handle, matrix->rows, matrix->columns,
+                                              dataOf(*matrix), matrix->rows, count);
+    });
     const Workspace space(device, type, size);
     require(solver->geqrf[type](solver->handle, matrix->rows, matrix->columns, dataOf(*matrix),
                                 matrix->rows, dataOf(tau, type), space.work(), size, space.info()),
@@ -179,11 +182,11 @@ void qr(afp_device* device, const afp_matrix* matrix, afp_pointer tau) {
 void formQ(afp_device* device, const afp_matrix* matrix, int64_t reflectors, afp_pointer tau) {
     const Turn<Cusolver> solver(device);
     const afp_type type = matrix->type;
-    int size = 0;
-    require(
-        solver->orgqr_bufferSize[type](solver->handle, matrix->rows, matrix->columns, reflectors,
-                                       dataOf(*matrix), matrix->rows, dataOf(tau, type), &size),
-        "orgqr_bufferSize");
+    const int size = workspaceCount("orgqr_bufferSize", [&](int* count) {
+        return solver->orgqr_bufferSize[type](solver->handle, matrix->rows, matrix->columns,
+                                              reflectors, dataOf(*matrix), matrix->rows,
+                                              dataOf(tau, type), count);
+    });
     const Workspace space(device, type, size);
     require(solver->orgqr[type](solver->handle, matrix->rows, matrix->columns, reflectors,
                                 dataOf(*matrix), matrix->rows, dataOf(tau, type), space.work(),
@@ -195,10 +198,10 @@ void cholesky(afp_device* device, const afp_matrix* matrix, int32_t isUpper, int
     const Turn<Cusolver> solver(device);
     const afp_type type = matrix->type;
     const cublasFillMode_t half = isUpper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
-    int size = 0;
-    require(solver->potrf_bufferSize[type](solver->handle, half, matrix->rows, dataOf(*matrix),
-                                           matrix->rows, &size),
-            "potrf_bufferSize");
+    const int size = workspaceCount("potrf_bufferSize", [&](int* count) {
+        return solver->potrf_bufferSize[type](solver->handle, half, matrix->rows, dataOf(*matrix),
+                                              matrix->rows, count);
+    });
     const Workspace space(device, type, size);
     require(solver->potrf[type](solver->handle, half, matrix->rows, dataOf(*matrix), matrix->rows,
                                 space.work(), size, space.info()),
@@ -216,9 +219,9 @@ void svd(afp_device* device, const afp_svd* request) {
     const afp_type type = matrix.type;
     const afp_type realType = support::partType(type);
     const signed char job = "NSA"[request->vectors];
-    int size = 0;
-    require(solver->gesvd_bufferSize[type](solver->handle, matrix.rows, matrix.columns, &size),
-            "gesvd_bufferSize");
+    const int size = workspaceCount("gesvd_bufferSize", [&](int* count) {
+        return solver->gesvd_bufferSize[type](solver->handle, matrix.rows, matrix.columns, count);
+    });
     const Workspace space(device, type, size);
     const Workspace unconverged(device, realType, matrix.columns);
     require(
