@@ -11,9 +11,17 @@ namespace {
 
 std::atomic<const Driver*> adopted{nullptr};
 
+// By number, as the headers of CUDA 12.0 lack them.
+constexpr int errorContained = 226;
+constexpr int tensorMemoryLeak = 721;
+
 /// After these the context refuses all work until the process ends.
 bool losesDevice(CUresult result) {
-    switch (result) {
+    switch (static_cast<int>(result)) {
+        case errorContained:
+        case tensorMemoryLeak:
+        case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+        case CUDA_ERROR_EXTERNAL_DEVICE:
         case CUDA_ERROR_ECC_UNCORRECTABLE:
         case CUDA_ERROR_NVLINK_UNCORRECTABLE:
         case CUDA_ERROR_ILLEGAL_ADDRESS:

@@ -20,10 +20,15 @@ std::string optionsFor(cl_device_id device) {
                 dividesExactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
 }
 
-void build(cl_program program, cl_device_id device) {
+void build(cl_program program, const Queue& queue) {
+    cl_device_id device = queue.device;
     const cl_int result = api(program).clBuildProgram(program, 1, &device,
                                                       optionsFor(device).c_str(), nullptr, nullptr);
     if (result != CL_SUCCESS) {
+        if (result != CL_BUILD_PROGRAM_FAILURE) {
+            // An earlier kernel's fault makes builds fail too, and is then the thing to report.
+            check(api(program).clFinish(queue.commands), "clFinish");
+        }
         const std::string log =
             askText(api(program).clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
         throw support::Failure(AFP_FAILED, text("kernel-compile-failed: {}\n{}\nCompiler: {}",
@@ -38,7 +43,7 @@ Owned<cl_program> buildSource(const Queue& queue, const std::string& source) {
         api(queue.context)
             .clCreateProgramWithSource(queue.context, 1, &characters, nullptr, &result));
     check(result, "clCreateProgramWithSource");
-    build(program.get(), queue.device);
+    build(program.get(), queue);
     return program;
 }
 
@@ -50,7 +55,7 @@ Owned<cl_program> buildBinary(const Queue& queue, const std::string& binary) {
                                   .clCreateProgramWithBinary(queue.context, 1, &queue.device, &size,
                                                              &bytes, nullptr, &result));
     check(result, "clCreateProgramWithBinary");
-    build(program.get(), queue.device);
+    build(program.get(), queue);
     return program;
 }
 

@@ -6,8 +6,27 @@
 
 namespace anyfire::cuda {
 
-using support::slot;
-using support::vendorSlot;
+namespace {
+
+/// The libraries have no status for a lost device, so the driver is asked after any failure.
+template <auto routine, class... Arguments>
+void noticingLoss(afp_device* device, Arguments... arguments) {
+    try {
+        routine(device, arguments...);
+    } catch (const support::Failure& failure) {
+        if (failure.result() == AFP_FAILED) {
+            gpu::OpenDevice::from(device).synchronize();
+        }
+        throw;
+    }
+}
+
+template <auto routine, class... Arguments>
+afp_result librarySlot(afp_device* device, Arguments... arguments) {
+    return support::vendorSlot<noticingLoss<routine, Arguments...>>(device, arguments...);
+}
+
+}  // namespace
 
 cudaDataType dataTypeOf(afp_type type) {
     switch (type) {
@@ -22,17 +41,17 @@ cudaDataType dataTypeOf(afp_type type) {
 
 const afp_math mathTable = {
     .size = sizeof(afp_math),
-    .gemm = vendorSlot<gemm>,
-    .solve_triangular = vendorSlot<solveTriangular>,
-    .lu = vendorSlot<lu>,
-    .solve_lu = vendorSlot<solveLu>,
-    .qr = vendorSlot<qr>,
-    .form_q = vendorSlot<formQ>,
-    .cholesky = vendorSlot<cholesky>,
-    .svd = vendorSlot<svd>,
-    .fft = vendorSlot<fft>,
-    .convolve = slot<gpu::convolve>,
-    .csr_product = vendorSlot<csrProduct>,
+    .gemm = librarySlot<gemm>,
+    .solve_triangular = librarySlot<solveTriangular>,
+    .lu = librarySlot<lu>,
+    .solve_lu = librarySlot<solveLu>,
+    .qr = librarySlot<qr>,
+    .form_q = librarySlot<formQ>,
+    .cholesky = librarySlot<cholesky>,
+    .svd = librarySlot<svd>,
+    .fft = librarySlot<fft>,
+    .convolve = support::slot<gpu::convolve>,
+    .csr_product = librarySlot<csrProduct>,
 };
 
 }  // namespace anyfire::cuda
