@@ -47,6 +47,11 @@ gpu::Traits traitsOf(int ordinal, const system::CudaInstall& toolkit, const Targ
         .parameterBytes = 4096};
 }
 
+bool sharesPageTables(int ordinal) {
+    return attributeOf(ordinal, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES) ==
+           1;
+}
+
 class Device final : public gpu::OpenDevice {
   public:
     Device(int ordinal, CUcontext context, const system::CudaInstall& toolkit, const Target& target,
@@ -57,7 +62,7 @@ class Device final : public gpu::OpenDevice {
           target_(target),
           traits_(traitsOf(ordinal, toolkit, target)),
           queue_(makeQueue(context)),
-          transfers_(queue_) {}
+          transfers_(queue_, sharesPageTables(ordinal)) {}
 
     const Queue& queue() const { return queue_; }
     const gpu::Traits& traits() const override { return traits_; }

@@ -40,7 +40,7 @@ size_t threadsFor(size_t bytes) {
 void Transfers::toDevice(CUdeviceptr target, const void* source, size_t bytes) {
     const ContextScope scope(queue_.context);
     const bool pageable = isPageable(source);
-    const bool isInline = pageable && bytes <= inlineBytes;
+    const bool isInline = pageable && bytes <= inlineBytes && !readsPageable_;
     if (!pageable || isInline || !canStage()) {
         check(driver().cuMemcpyHtoDAsync(target, source, bytes, queue_.stream),
               "cuMemcpyHtoDAsync");

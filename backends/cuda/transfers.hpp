@@ -16,7 +16,9 @@ namespace anyfire::cuda {
 /// Both copies are done with the host memory when they return.
 class Transfers {
   public:
-    explicit Transfers(const Queue& queue) : queue_(queue) {}
+    /// A device that `readsPageable` memory itself may do so after the driver's call has returned.
+    Transfers(const Queue& queue, bool readsPageable)
+        : queue_(queue), readsPageable_(readsPageable) {}
 
     void toDevice(CUdeviceptr target, const void* source, size_t bytes);
     void toHost(void* target, CUdeviceptr source, size_t bytes);
@@ -37,6 +39,7 @@ class Transfers {
     void returnStage(const Stage& stage);
 
     Queue queue_;
+    bool readsPageable_;
     std::mutex mutex_;
     std::condition_variable stageReturned_;
     std::deque<Stage> idleStages_;  // least recently used first

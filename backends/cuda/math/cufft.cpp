@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cuda/driver.hpp"
 #include "cuda/math/routines.hpp"
 #include "support/plan_cache.hpp"
 #include "system/text.hpp"
@@ -36,14 +37,17 @@ struct Functions {
 /// Its workspace is borrowed for each run, so a cached plan holds little memory.
 class Plan {
   public:
-    explicit Plan(const Functions& cufft) : cufft_(cufft) {
+    Plan(const Functions& cufft, afp_device* device) : cufft_(cufft), device_(device) {
         require(cufft_.cufftCreate(&handle_), "cufftCreate");
     }
-    ~Plan() { cufft_.cufftDestroy(handle_); }
+    ~Plan() {
+        driver().cuStreamSynchronize(streamOf(device_));  // queued runs read its tables
+        cufft_.cufftDestroy(handle_);
+    }
     Plan(const Plan&) = delete;
     Plan& operator=(const Plan&) = delete;
 
-    void prepare(afp_device* device, const FftShape& shape) {
+    void prepare(const FftShape& shape) {
         // cuFFT lists the fastest axis last. Only complex transforms come with strides.
         long long lengths[3] = {};
         std::reverse_copy(shape.length.begin(), shape.length.begin() + shape.rank, lengths);
@@ -55,11 +59,11 @@ class Plan {
                                            dataTypeOf(shape.outputType()), shape.batches,
                                            &workBytes_, dataTypeOf(shape.type)),
                 "cufftXtMakePlanMany");
-        require(cufft_.cufftSetStream(handle_, streamOf(device)), "cufftSetStream");
+        require(cufft_.cufftSetStream(handle_, streamOf(device_)), "cufftSetStream");
     }
 
-    void run(afp_device* device, void* input, void* output, bool isInverse) const {
-        const gpu::Scratch work = scratchOn(device, workBytes_);
+    void run(void* input, void* output, bool isInverse) const {
+        const gpu::Scratch work = scratchOn(device_, workBytes_);
         if (workBytes_ > 0) {
             require(cufft_.cufftSetWorkArea(handle_, work.memory()), "cufftSetWorkArea");
         }
@@ -70,6 +74,7 @@ class Plan {
 
   private:
     const Functions& cufft_;
+    afp_device* device_;
     cufftHandle handle_ = 0;
     size_t workBytes_ = 0;
 };
@@ -101,11 +106,11 @@ void fft(afp_device* device, const afp_fft* request) {
     }
     const Turn<Cufft> cufft(device);
     const auto plan = cufft->plans.get(shape, request->plans_to_keep, [&] {
-        auto made = std::make_shared<Plan>(cufft->functions);
-        made->prepare(device, shape);
+        auto made = std::make_shared<Plan>(cufft->functions, device);
+        made->prepare(shape);
         return made;
     });
-    plan->run(device, input, output, isInverse);
+    plan->run(input, output, isInverse);
 }
 
 }  // namespace anyfire::cuda
