@@ -33,9 +33,14 @@ std::optional<Target> targetFor(const Gpu& gpu, const std::vector<int>& architec
     if (above == architectures.begin()) {
         return std::nullopt;
     }
-    // A CUBIN also runs on the later minor versions of its own major one.
     const int nearest = *(above - 1);
-    return Target{.architecture = nearest, .isPortable = nearest / 10 != gpu.capability / 10};
+    if (nearest == gpu.capability || nearest / 10 != gpu.capability / 10) {
+        return Target{.architecture = nearest, .isPortable = nearest != gpu.capability};
+    }
+    // A CUBIN also runs on the later minor versions of its own major one, unless it is a Jetson's,
+    // as the nearest may be: CUDA 12.8 has 10.0 and 10.1, but not 10.3.
+    const auto first = std::lower_bound(architectures.begin(), above, gpu.capability / 10 * 10);
+    return Target{.architecture = *first};
 }
 
 ToolkitCandidate judgeFiles(const CudaInstall& install, int driverMajor) {

@@ -113,7 +113,8 @@ std::string Fold::mergeAtomically(Source& source, std::string_view space,
                                   const std::string& pointer, const std::string& value) const {
     const bool isLong = afp_size_of(type_) == 8;
     const afp_type bits = unsignedOfSize(afp_size_of(type_));
-    if (source.isCuda() && combiner_ == AFP_SUM) {
+    const bool hasAtomicSum = type_ != AFP_F64 || source.traits().architecture >= 60;
+    if (source.isCuda() && combiner_ == AFP_SUM && hasAtomicSum) {
         const char* type = typeName(isFloat(type_) ? type_ : bits);
         return text("atomicAdd(({0}*)({1}), ({0}){2});", type, pointer, value);
     }
