@@ -29,7 +29,9 @@ namespace anyfire::cuda {
 struct Driver {
     support::Library library;
     ANYFIRE_CUDA_CALLS(ANYFIRE_NEED)
-    ANYFIRE_WANT(cuLaunchKernelEx)  // since CUDA 11.8, as are the devices that it is used for
+    // Since CUDA 11.8, as are the devices that they are used for.
+    ANYFIRE_WANT(cuLaunchKernelEx)
+    ANYFIRE_WANT(cuOccupancyMaxActiveClusters)
     /// Since CUDA 12.4, and so not in every cuda.h.
     using GetParamInfo = CUresult (*)(CUfunction, size_t index, size_t* offset, size_t* size);
     GetParamInfo cuFuncGetParamInfo = library.find<GetParamInfo>("cuFuncGetParamInfo");

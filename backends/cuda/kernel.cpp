@@ -71,6 +71,15 @@ class Kernel final : public gpu::CheckedKernel {
 
     uint32_t maxGroupSize() const override { return maxGroupSize_; }
 
+    bool fitsOneCluster(const gpu::Grid& grid) const override {
+        const auto countClusters = driver().cuOccupancyMaxActiveClusters;
+        const ContextScope scope(queue_.context);
+        const CUlaunchConfig configuration = configurationOf(grid);
+        int clusters = 0;
+        return countClusters != nullptr &&
+               countClusters(&clusters, function_, &configuration) == CUDA_SUCCESS && clusters > 0;
+    }
+
     void checkArguments(std::span<const gpu::Argument> arguments) const override {
         const auto describeParameter = driver().cuFuncGetParamInfo;
         if (describeParameter == nullptr) {
@@ -119,20 +128,24 @@ class Kernel final : public gpu::CheckedKernel {
         return value;
     }
 
+    CUlaunchConfig configurationOf(const gpu::Grid& grid) const {
+        return {.gridDimX = grid.groups[0],
+                .gridDimY = grid.groups[1],
+                .gridDimZ = grid.groups[2],
+                .blockDimX = grid.groupSize[0],
+                .blockDimY = grid.groupSize[1],
+                .blockDimZ = grid.groupSize[2],
+                .sharedMemBytes = grid.sharedBytes,
+                .hStream = queue_.stream};
+    }
+
     void launchEarly(const gpu::Grid& grid, void** parameters) const {
         CUlaunchAttribute overlap{};
         overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
         overlap.value.programmaticStreamSerializationAllowed = 1;
-        const CUlaunchConfig configuration{.gridDimX = grid.groups[0],
-                                           .gridDimY = grid.groups[1],
-                                           .gridDimZ = grid.groups[2],
-                                           .blockDimX = grid.groupSize[0],
-                                           .blockDimY = grid.groupSize[1],
-                                           .blockDimZ = grid.groupSize[2],
-                                           .sharedMemBytes = grid.sharedBytes,
-                                           .hStream = queue_.stream,
-                                           .attrs = &overlap,
-                                           .numAttrs = 1};
+        CUlaunchConfig configuration = configurationOf(grid);
+        configuration.attrs = &overlap;
+        configuration.numAttrs = 1;
         check(driver().cuLaunchKernelEx(&configuration, function_, parameters, nullptr),
               "cuLaunchKernelEx");
     }

@@ -23,6 +23,8 @@ struct Traits {
     uint32_t computeUnits = 1;
     /// Along the first dimension.
     uint32_t maxGroupSize = 256;
+    /// Only ever lowered, for a kernel whose clusters the device turns out not to hold.
+    uint32_t maxClusterSize = 16;
     /// For one group. CUDA: the most that a kernel can opt in to.
     size_t localMemoryBytes = 32768;
     size_t parameterBytes = 1024;
@@ -56,6 +58,9 @@ class Kernel {
 
     /// The largest group that this kernel can run with.
     virtual uint32_t maxGroupSize() const = 0;
+    /// For a kernel that runs in clusters: whether the device, or our share of it, has room for
+    /// one.
+    virtual bool fitsOneCluster(const Grid& /*grid*/) const { return true; }
     /// Queues a launch. The arguments are copied before it returns.
     virtual void launch(const Grid& grid, std::span<const Argument> arguments) = 0;
 };

@@ -87,12 +87,15 @@ Prepared::Variant Prepared::build(Alignment alignment) const {
                                              [&] { return emit(form, traits_); });
         // A kernel with many registers may not fit a group of the size that the device allows.
         const uint32_t limit = std::max(kernel->maxGroupSize(), 1U);
-        if (static_cast<uint32_t>(form.tiling.groupSize) <= limit) {
-            Grid grid = lineOfGroups(traits_, plan.groups, form.tiling.groupSize);
-            grid.sharedBytes = static_cast<uint32_t>(plan.sharedBytes);
+        Grid grid = lineOfGroups(traits_, plan.groups, form.tiling.groupSize);
+        grid.sharedBytes = static_cast<uint32_t>(plan.sharedBytes);
+        if (grid.groupSize[0] > limit) {
+            traits.maxGroupSize = std::bit_floor(limit);
+        } else if (form.tiling.joining == Joining::Cluster && !kernel->fitsOneCluster(grid)) {
+            traits.maxClusterSize = form.tiling.clusterSize / 2;
+        } else {
             return {std::move(plan), std::move(kernel), grid};
         }
-        traits.maxGroupSize = std::bit_floor(limit);
         plan = makePlan(program_, traits, alignment);
     }
 }

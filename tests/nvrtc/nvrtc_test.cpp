@@ -20,7 +20,7 @@ struct Gpu {
     size_t caseStep;
 };
 
-// The older GPU has neither clusters nor early launches.
+// The older GPUs have neither clusters nor early launches, and the oldest no atomic sum of f64.
 const Gpu gpus[] = {
     {"H100",
      {.architecture = 90,
@@ -36,16 +36,26 @@ const Gpu gpus[] = {
       .localMemoryBytes = 64 << 10,
       .parameterBytes = 4096},
      3},
+    {"M40",
+     {.architecture = 52,
+      .computeUnits = 24,
+      .maxGroupSize = 1024,
+      .localMemoryBytes = 48 << 10,
+      .parameterBytes = 4096},
+     3},
 };
 
 class Nvrtc : public testing::TestWithParam<Gpu> {
   protected:
     void SetUp() override {
         const std::vector<system::CudaInstall> installs = system::findCudaInstalls();
-        const auto found = std::ranges::find_if(
-            installs, [](const auto& install) { return !install.nvrtcBuiltins.empty(); });
+        const auto architecture = static_cast<int>(GetParam().traits.architecture);
+        const auto found = std::ranges::find_if(installs, [&](const auto& install) {
+            return !install.nvrtcBuiltins.empty() &&
+                   std::ranges::binary_search(cuda::askArchitectures(install), architecture);
+        });
         if (found == installs.end()) {
-            GTEST_SKIP() << "no CUDA install on this machine has NVRTC";
+            GTEST_SKIP() << "no CUDA install on this machine has an NVRTC for this GPU";
         }
         install_ = *found;
     }
@@ -59,21 +69,49 @@ class Nvrtc : public testing::TestWithParam<Gpu> {
         }
     }
 
-  private:
-    system::CudaInstall install_;
-};
-
-TEST_P(Nvrtc, CompilesThePrograms) {
-    const gpu::Traits& traits = GetParam().traits;
-    const Cases cases = allCases();
-    for (size_t index = 0; index < cases.size(); index += GetParam().caseStep) {
-        SCOPED_TRACE(cases[index].name);
-        const Case test = cases[index].make();
+    void expectCompiles(const Case& test) const {
+        const gpu::Traits& traits = GetParam().traits;
         const afp_program program = test.program();
         if (gpu::isWorthRunning(program, traits)) {
             const gpu::Plan plan = gpu::makePlan(program, traits, gpu::Alignment::All);
             expectCompiles(gpu::emit(plan.form, traits));
         }
+    }
+
+  private:
+    system::CudaInstall install_;
+};
+
+TEST_P(Nvrtc, CompilesThePrograms) {
+    const Cases cases = allCases();
+    for (size_t index = 0; index < cases.size(); index += GetParam().caseStep) {
+        SCOPED_TRACE(cases[index].name);
+        expectCompiles(cases[index].make());
+    }
+}
+
+TEST_P(Nvrtc, CompilesAtomicSumsOfDoubles) {
+    constexpr int64_t bins = 10;
+    Case test({5000});
+    const int index = test.load(AFP_S32, test.everywhere(), integers(AFP_S32, 0, bins - 1));
+    const int term = test.load(AFP_F64, test.everywhere(), integers(AFP_F64, 0, 9));
+    test.scatterCombine(AFP_SUM, term, Case::spanning(test.over({}), bins), index);
+    expectCompiles(test);
+}
+
+// Each group of a cluster has room for every other's results.
+TEST_P(Nvrtc, ManyWideReductionsOfLongRowsFitLocalMemory) {
+    for (const int64_t length : {2000, 4000, 8000, 16000}) {
+        SCOPED_TRACE(length);
+        Case test({33, length}, 1, 2);
+        const int term =
+            test.cast(AFP_F64, test.load(AFP_F32, test.everywhere(), integers(AFP_F32, 0, 9)));
+        int value = term;
+        for (int stage = 0; stage < 12; ++stage) {
+            value = test.apply(AFP_OP_sub, term, test.reduce(AFP_MAX, value));
+        }
+        test.store(test.cast(AFP_F32, value), test.everywhere());
+        expectCompiles(test);
     }
 }
 

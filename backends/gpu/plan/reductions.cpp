@@ -150,6 +150,19 @@ int heldChunks(const Request& request, const Tiling& tiling) {
     return unrollFor(request, tiling, 128);
 }
 
+int largestClusterOn(const Traits& traits) {
+    // Clusters of 16 are beyond what every device of these architectures promises.
+    const uint32_t likely = traits.architecture == 90 && traits.computeUnits >= 100 ? 16 : 8;
+    return static_cast<int>(std::min(likely, traits.maxClusterSize));
+}
+
+/// Each group of a cluster has room for every other's results, beside its own exchange area.
+bool clusterFitsLocalMemory(const Request& request, int clusterSize, int rows) {
+    constexpr size_t largestExchange = 16384;
+    const size_t inboxBytes = static_cast<size_t>(clusterSize) * rows * request.census.stateBytes;
+    return inboxBytes + largestExchange <= staticLocalBytes(request.traits);
+}
+
 /// Spreads rows of `threads` threads, `keptThreads` to a group, over a cluster if one is too small.
 bool holdRows(const Request& request, Layout& layout, int64_t threads, int keptThreads) {
     constexpr int mostClusterAccumulators = 12;
@@ -158,14 +171,14 @@ bool holdRows(const Request& request, Layout& layout, int64_t threads, int keptT
     const int rowThreads = powerOfTwoFor(threads, 1 << 20);
     int groupSize = std::max(rowThreads * keptThreads, tiling.groupSize);
     if (groupSize > largestGroup) {
-        // Clusters of 16 are beyond what every device of these architectures promises.
-        const int largestCluster =
-            request.traits.architecture == 90 && request.traits.computeUnits >= 100 ? 16 : 8;
+        const int largestCluster = largestClusterOn(request.traits);
         const int accumulators = request.census.reductions * tiling.outerLanes();
         const int total = groupSize;
         groupSize = std::max(total / largestCluster, 512);
         if (request.traits.architecture < 90 || groupSize > largestGroup ||
-            accumulators > mostClusterAccumulators) {
+            accumulators > mostClusterAccumulators ||
+            !clusterFitsLocalMemory(request, total / groupSize,
+                                    keptThreads * tiling.outerLanes())) {
             return false;
         }
         tiling.joining = Joining::Cluster;
