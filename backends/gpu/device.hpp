@@ -80,6 +80,10 @@ class Device {
 
     /// Memory outside the front's pool, for the little that kernels keep between launches.
     virtual afp_memory allocate(size_t bytes) = 0;
+    /// An address that is aligned as `memory` is.
+    virtual uintptr_t startOf(afp_memory memory) const {
+        return reinterpret_cast<uintptr_t>(memory);
+    }
     /// Queues the zeroing of the first `bytes` (a multiple of 4) of `memory`.
     virtual void zero(afp_memory memory, size_t bytes) = 0;
 };

@@ -64,10 +64,8 @@ Alignment Prepared::alignmentOf(const afp_pointer* buffers) const {
     Alignment alignment = Alignment::All;
     for (const PackedBuffer& packed : packedBuffers_) {
         const afp_pointer& pointer = buffers[packed.buffer];
-        auto address = static_cast<uintptr_t>(pointer.offset) * packed.elementBytes;
-        if (isCuda_) {  // A cl_mem always starts aligned.
-            address += reinterpret_cast<uintptr_t>(pointer.memory);
-        }
+        const uintptr_t address = context_.device().startOf(pointer.memory) +
+                                  static_cast<uintptr_t>(pointer.offset) * packed.elementBytes;
         if ((address & (packed.packBytes - 1)) != 0) {
             if (packed.isWritten) {
                 return Alignment::None;

@@ -102,6 +102,15 @@ class Device final : public gpu::OpenDevice {
         synchronize();
     }
 
+    // A buffer starts aligned, unless it is a program's own memory (CL_MEM_USE_HOST_PTR).
+    uintptr_t startOf(afp_memory memory) const override {
+        void* host = nullptr;
+        check(
+            cl_.clGetMemObjectInfo(bufferOf(memory), CL_MEM_HOST_PTR, sizeof host, &host, nullptr),
+            "clGetMemObjectInfo");
+        return reinterpret_cast<uintptr_t>(host);
+    }
+
     void zero(afp_memory memory, size_t bytes) override {
         const cl_uint pattern = 0;
         check(cl_.clEnqueueFillBuffer(queue_.commands, bufferOf(memory), &pattern, sizeof pattern,

@@ -51,5 +51,18 @@ TEST_P(OpenClHandles, BuffersPassBothWaysInQueueOrder) {
     EXPECT_EQ(af::sum<float>(afcl::array(10, 10, theirs, f32)), 9900);
 }
 
+TEST_P(OpenClHandles, BuffersMayLieAnywhereInHostMemory) {
+    constexpr int count = 4096;
+    std::vector<float> host(count + 1, 1.0f);
+    cl_mem buffer = clCreateBuffer(afcl::getContext(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                   count * sizeof(float), &host[1], nullptr);
+    ASSERT_NE(buffer, nullptr);
+    af::array array = afcl::array(count, buffer, f32);
+    EXPECT_EQ(af::sum<float>(array), count);
+    array(af::span) = af::range(count);
+    EXPECT_EQ(af::sum<float>(array), count * (count - 1) / 2);
+    af::sync();
+}
+
 }  // namespace
 }  // namespace anyfire::test
