@@ -50,6 +50,10 @@ std::string problemWith(const FoundDevice& device) {
     if (system::versionLess(device.info.compute, "1.2")) {
         return text("has only OpenCL {}, and 1.2 is needed", device.info.compute);
     }
+    if (textOf(device.id, CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE" &&
+        !system::contains(textOf(device.id, CL_DEVICE_EXTENSIONS), "cles_khr_int64")) {
+        return "has no 64-bit integers";
+    }
     return "";
 }
 
