@@ -60,6 +60,21 @@ TEST_P(Products, ManySmallMatrices) {
     EXPECT_TRUE(matches(af::matmul(matrices, matrices), product(a, a), 1e-5));
 }
 
+// CLBlast may pad the short sides, so OpenCL takes these in parts.
+TEST_P(Products, OneVeryLongSide) {
+    constexpr dim_t length = 1'100'001;
+    const af::array wide = af::floor(af::randu(2, length) * 2);
+    const af::array tall = wide.T().copy();
+    const af::array twice = 2 * af::identity(2, 2);
+    EXPECT_TRUE(af::allTrue<bool>(af::matmul(twice, wide) == 2 * wide));
+    EXPECT_TRUE(af::allTrue<bool>(af::matmulNT(twice, tall) == 2 * wide));
+    EXPECT_TRUE(af::allTrue<bool>(af::matmul(tall, twice) == 2 * tall));
+    EXPECT_TRUE(af::allTrue<bool>(af::matmulTN(wide, twice) == 2 * tall));
+    const af::array ones = af::sum(wide, 1);
+    EXPECT_TRUE(af::allTrue<bool>(af::diag(af::matmul(wide, tall)) == ones));
+    EXPECT_TRUE(af::allTrue<bool>(af::diag(af::matmulTT(tall, wide)) == ones));
+}
+
 TEST_P(Products, SinglePrecisionKeepsAllItsBits) {
     // TF32 would round this to 1.
     const float justAboveOne = 1 + 0x1p-20F;

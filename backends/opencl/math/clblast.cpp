@@ -1,13 +1,14 @@
 #include <clblast_c.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <mutex>
 
+#include "opencl/api.hpp"
 #include "opencl/math/routines.hpp"
 #include "opencl/native.hpp"
 #include "support/optional_library.hpp"
-#include "system/text.hpp"
 
 namespace anyfire::opencl {
 namespace {
@@ -106,8 +107,81 @@ CLBlastStatusCode multiply(const afp_gemm& request, cl_command_queue queue) {
     }
 }
 
-/// A batch is a grid's third dimension, which some devices limit to this.
-constexpr int64_t mostBatches = 65535;
+/// The largest tile in CLBlast's tunings.
+constexpr int64_t tileSide = 128;
+
+int64_t inWholeTiles(int64_t side) { return (side + tileSide - 1) / tileSide * tileSide; }
+
+bool fitsOneCall(const afp_gemm& request) {
+    // A batch is a grid's third dimension, which some devices limit to this.
+    constexpr int64_t mostBatches = 65535;
+    // Unless a product is this small, CLBlast may pad all three matrices to whole tiles, in one
+    // buffer that it indexes with int and that comes from outside our pool.
+    constexpr double neverPadded = 64 * 64 * 64;
+    constexpr double mostPaddedElements = 1 << 28;
+
+    const auto rows = static_cast<double>(inWholeTiles(request.rows));
+    const auto columns = static_cast<double>(inWholeTiles(request.columns));
+    const auto depth = static_cast<double>(inWholeTiles(request.depth));
+    const double padded =
+        (rows * depth + depth * columns + rows * columns) * static_cast<double>(request.batches);
+    const double products =
+        static_cast<double>(request.rows * request.columns) * static_cast<double>(request.depth);
+    return request.batches <= mostBatches &&
+           (products < neverPadded || padded <= mostPaddedElements);
+}
+
+void skipRows(afp_operand& operand, int64_t rows) {
+    operand.data.offset += rows * (operand.transposition == AFP_PLAIN ? 1 : operand.leading);
+}
+
+void skipColumns(afp_operand& operand, int64_t columns) {
+    operand.data.offset += columns * (operand.transposition == AFP_PLAIN ? operand.leading : 1);
+}
+
+/// Cuts the batch, or else the longest side.
+std::array<afp_gemm, 2> halvesOf(const afp_gemm& whole) {
+    afp_gemm first = whole;
+    afp_gemm second = whole;
+    const int64_t longest = std::max({whole.rows, whole.columns, whole.depth});
+    const int64_t half = inWholeTiles(longest / 2);
+    if (whole.batches > 1) {
+        first.batches /= 2;
+        second.batches -= first.batches;
+        for (afp_operand* operand : {&second.a, &second.b, &second.c}) {
+            operand->data.offset += first.batches * operand->batch_stride;
+        }
+    } else if (longest == whole.rows) {
+        first.rows = half;
+        second.rows -= half;
+        skipRows(second.a, half);
+        skipRows(second.c, half);
+    } else if (longest == whole.columns) {
+        first.columns = half;
+        second.columns -= half;
+        skipColumns(second.b, half);
+        skipColumns(second.c, half);
+    } else {
+        first.depth = half;
+        second.depth -= half;
+        skipColumns(second.a, half);
+        skipRows(second.b, half);
+        second.beta[0] = 1;
+        second.beta[1] = 0;
+    }
+    return {first, second};
+}
+
+void multiplyInParts(const afp_gemm& request, cl_command_queue queue) {
+    if (fitsOneCall(request)) {
+        // Its statuses include OpenCL's.
+        check(multiply(request, queue), "CLBlast's gemm");
+        return;
+    }
+    for (const afp_gemm& half : halvesOf(request)) {
+        multiplyInParts(half, queue);
+    }
+}
 
 }  // namespace
 
@@ -117,19 +191,7 @@ void gemm(afp_device* device, const afp_gemm* request) {
         !isWithinReach(request->c, request->rows, request->columns, request->batches)) {
         support::decline("CLBlast indexes with 32 bits");
     }
-    afp_gemm part = *request;
-    for (int64_t left = request->batches; left > 0; left -= part.batches) {
-        part.batches = std::min(left, mostBatches);
-        const CLBlastStatusCode status = multiply(part, queueOf(device));
-        if (status != CLBlastSuccess) {
-            const bool isFull = static_cast<cl_int>(status) == CL_MEM_OBJECT_ALLOCATION_FAILURE;
-            throw support::Failure(isFull ? AFP_OUT_OF_MEMORY : AFP_FAILED,
-                                   text("CLBlast's gemm gave status {}", static_cast<int>(status)));
-        }
-        for (afp_operand* operand : {&part.a, &part.b, &part.c}) {
-            operand->data.offset += part.batches * operand->batch_stride;
-        }
-    }
+    multiplyInParts(*request, queueOf(device));
 }
 
 void reportClblast(const support::Report& report, afp_open_depth depth) {
