@@ -144,7 +144,8 @@ cl_int deviceInfoForVkfft(cl_device_id device, cl_device_info name, size_t size,
 
 void fft(afp_device* device, const afp_fft* request) {
     const FftShape shape(*request);
-    if (!shape.hasDenseInput() || (shape.isReal() && request->input.offset != 0)) {
+    if (!shape.hasDenseInput() || (shape.isReal() && request->input.offset != 0) ||
+        request->output.offset != 0) {
         support::decline("VkFFT is given dense buffers only");
     }
     // Bluestein's algorithm pads to as much as four times the length, and indices have 32 bits.
@@ -164,8 +165,10 @@ void fft(afp_device* device, const afp_fft* request) {
         plan->run(queue, input, true);
         copyRows(queue, shape, input, 0, inputPitch, output, outputPitch);
     } else {
-        copyRows(queue, shape, input, request->input.offset * inputSize, inputPitch, output,
-                 outputPitch);
+        if (input != output) {
+            copyRows(queue, shape, input, request->input.offset * inputSize, inputPitch, output,
+                     outputPitch);
+        }
         plan->run(queue, output, shape.isInverse());
     }
 }
