@@ -197,6 +197,4 @@ ContextScope::ContextScope(afp_device* device) : ContextScope(queueOf(device).co
 
 CUstream streamOf(afp_device* device) { return queueOf(device).stream; }
 
-const afp_host& hostOf(afp_device* device) { return gpu::OpenDevice::from(device).host(); }
-
 }  // namespace anyfire::cuda

@@ -10,8 +10,6 @@ namespace anyfire::cuda {
 /// The device's one stream, which lasts as long as the process.
 CUstream streamOf(afp_device* device);
 
-const afp_host& hostOf(afp_device* device);
-
 /// Loads a library, after those it needs, from the install that NVRTC comes from. Throws
 /// Failure(AFP_UNAVAILABLE) with the cause and the fix.
 support::Library loadToolkitLibrary(system::CudaLibrary library);

@@ -8,6 +8,7 @@
 #include "gpu/context.hpp"
 #include "gpu/dialect.hpp"
 #include "gpu/open_device.hpp"
+#include "gpu/plan/schedules.hpp"
 #include "support/math_calls.hpp"
 #include "support/per_device.hpp"
 #include "support/plan_cache.hpp"
@@ -151,8 +152,6 @@ struct Shape {
     }
 };
 
-/// CUDA's limit on a kernel's static local memory.
-constexpr size_t mostLocalBytes = 48 * 1024;
 constexpr size_t kernelsToKeep = 64;
 
 Shape shapeFor(const afp_convolution& request, const Traits& traits) {
@@ -170,7 +169,7 @@ Shape shapeFor(const afp_convolution& request, const Traits& traits) {
     while (shape.threads() > traits.maxGroupSize) {
         (shape.threadsY > 1 ? shape.threadsY : shape.threadsX) /= 2;
     }
-    const size_t room = std::min(traits.localMemoryBytes, mostLocalBytes);
+    const size_t room = staticLocalBytes(traits);
     while (shape.localBytes() > room && shape.runX * shape.runY > 1) {
         (shape.runY > 1 ? shape.runY : shape.runX) /= 2;
     }
@@ -205,8 +204,8 @@ void convolve(afp_device* device, const afp_convolution* request) {
     OpenDevice& gpu = OpenDevice::from(device);
     const Shape shape = shapeFor(*request, gpu.traits());
     const int64_t* output = request->output_extent;
-    const int64_t tilesX = (output[0] + shape.tileX() - 1) / shape.tileX();
-    const int64_t tilesY = (output[1] + shape.tileY() - 1) / shape.tileY();
+    const int64_t tilesX = ceilDivide(output[0], shape.tileX());
+    const int64_t tilesY = ceilDivide(output[1], shape.tileY());
     const int64_t groups = tilesX * tilesY * output[2] * request->batches;
     if (groups > INT_MAX) {
         support::decline("the convolution has more tiles than one launch can hold");
@@ -235,9 +234,7 @@ void convolve(afp_device* device, const afp_convolution* request) {
     const Argument arguments[] = {memoryArgument(request->signal.memory),
                                   memoryArgument(request->filter.memory),
                                   memoryArgument(request->output.memory), valueArgument(sizes)};
-    kernel->launch({.groups = {static_cast<uint32_t>(groups), 1, 1},
-                    .groupSize = {shape.threads(), 1, 1},
-                    .startsEarly = startsEarly(gpu.traits())},
+    kernel->launch(lineOfGroups(gpu.traits(), groups, static_cast<int>(shape.threads())),
                    arguments);
 }
 

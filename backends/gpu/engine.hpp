@@ -16,7 +16,6 @@ class Engine {
     bool accepts(const afp_program& program) const;
     afp_prepared* prepare(const afp_program& program);
     void sort(const afp_sort& request);
-    void launchSource(const afp_source_launch& request);
 
     /// The compiled form of `source`: from memory, else from disk, else from the compiler.
     std::shared_ptr<Kernel> kernel(const std::string& source, const char* entry);

@@ -4,6 +4,7 @@
 
 #include "support/failure.hpp"
 #include "system/text.hpp"
+#include "system/trace.hpp"
 
 namespace anyfire::gpu {
 namespace {
@@ -130,10 +131,14 @@ afp_result nativeHandle(afp_device* device, afp_native_kind kind, void** handle)
 
 afp_result launchSource(afp_device* device, const afp_source_launch* request) {
     return guarded([&] {
-        Engine& engine = OpenDevice::from(device).engine();
-        static_cast<CheckedKernel&>(*engine.kernel(request->source, request->entry))
-            .checkArguments({request->arguments, request->argument_count});
-        engine.launchSource(*request);
+        const auto kernel =
+            OpenDevice::from(device).engine().kernel(request->source, request->entry);
+        const std::span arguments(request->arguments, request->argument_count);
+        static_cast<CheckedKernel&>(*kernel).checkArguments(arguments);
+        const Grid grid{std::to_array(request->groups), std::to_array(request->group_size)};
+        trace(Topic::Launch, "{}: {} x {} x {} groups", request->entry, grid.groups[0],
+              grid.groups[1], grid.groups[2]);
+        kernel->launch(grid, arguments);
     });
 }
 

@@ -34,10 +34,6 @@ std::string accessFix(const DeviceNode& node, const system::HostKind& host) {
 
 }  // namespace
 
-bool anyBlocks(const Findings& findings) {
-    return std::any_of(findings.begin(), findings.end(), blocks);
-}
-
 void append(Findings& findings, Findings more) {
     findings.insert(findings.end(), more.begin(), more.end());
 }
@@ -53,7 +49,7 @@ void reportAll(const support::Report& report, Findings findings) {
     for (const Finding& finding : findings) {
         report.finding(finding);
     }
-    if (anyBlocks(findings)) {
+    if (!findings.empty() && findings.front().blocks) {
         throw support::Failure(AFP_UNAVAILABLE, inOneLine(findings.front()));
     }
 }

@@ -26,7 +26,6 @@ Findings runChecks(Verdict (*const (&checks)[Count])(const Facts&), const Facts&
     return findings;
 }
 
-bool anyBlocks(const Findings& findings);
 void append(Findings& findings, Findings more);
 void append(Findings& findings, Verdict verdict);
 

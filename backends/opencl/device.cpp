@@ -235,6 +235,4 @@ cl_context contextOf(afp_device* device) { return objectsOf(device).context; }
 
 cl_command_queue queueOf(afp_device* device) { return objectsOf(device).commands; }
 
-const afp_host& hostOf(afp_device* device) { return gpu::OpenDevice::from(device).host(); }
-
 }  // namespace anyfire::opencl

@@ -13,6 +13,4 @@ cl_context contextOf(afp_device* device);
 /// The device's one in-order queue.
 cl_command_queue queueOf(afp_device* device);
 
-const afp_host& hostOf(afp_device* device);
-
 }  // namespace anyfire::opencl

@@ -26,8 +26,6 @@ std::vector<system::DeviceNode> tryNodes(const system::HostKind& host, const Har
     return nodes;
 }
 
-}  // namespace
-
 Hardware findHardware() {
     Hardware hardware{.pciGpus = system::findPciGpus(),
                       .canSeePci = system::canSeePci(),
@@ -39,6 +37,8 @@ Hardware findHardware() {
     });
     return hardware;
 }
+
+}  // namespace
 
 system::Strings Facts::contactEvidence() const {
     return {contact.error,

@@ -17,8 +17,6 @@ struct Hardware {
     system::Strings descriptions;  ///< one for each GPU
 };
 
-Hardware findHardware();
-
 struct Facts {
     system::HostKind host;
     std::vector<DriverCandidate> drivers;

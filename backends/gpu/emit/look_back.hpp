@@ -1,7 +1,7 @@
 // CUDA's single-pass scan (Merrill and Garland's decoupled look-back). Each group is one tile of a
 // row, or of as many rows as it has warps. It publishes its own total at once, and its running
-// total when it knows those before it. Groups start in order, so the ones that it waits for are
-// always running or done.
+// total when it knows those before it. The ones that it waits for are running or done because
+// groups start in order, which NVIDIA's GPUs do but its manuals do not promise.
 #pragma once
 
 #include "gpu/emit/group.hpp"
