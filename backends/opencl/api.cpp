@@ -77,4 +77,11 @@ void fail(cl_int result, const char* call) {
     }
 }
 
+void checkOn(cl_command_queue queue, cl_int result, const char* call) {
+    if (result != CL_SUCCESS) {
+        check(api(queue).clFinish(queue), "clFinish");
+        fail(result, call);
+    }
+}
+
 }  // namespace anyfire::opencl

@@ -27,4 +27,8 @@ inline void check(cl_int result, const char* call) {
     }
 }
 
+/// As check(). After a kernel's fault, calls fail with all sorts of errors, so the queue is asked
+/// whether the device is lost.
+void checkOn(cl_command_queue queue, cl_int result, const char* call);
+
 }  // namespace anyfire::opencl

@@ -119,15 +119,17 @@ class Device final : public gpu::OpenDevice {
     }
 
     void copyToDevice(afp_memory target, size_t offset, const void* source, size_t bytes) override {
-        check(cl_.clEnqueueWriteBuffer(queue_.commands, bufferOf(target), CL_TRUE, offset, bytes,
-                                       source, 0, nullptr, nullptr),
-              "clEnqueueWriteBuffer");
+        checkOn(queue_.commands,
+                cl_.clEnqueueWriteBuffer(queue_.commands, bufferOf(target), CL_TRUE, offset, bytes,
+                                         source, 0, nullptr, nullptr),
+                "clEnqueueWriteBuffer");
     }
 
     void copyToHost(void* target, afp_memory source, size_t offset, size_t bytes) override {
-        check(cl_.clEnqueueReadBuffer(queue_.commands, bufferOf(source), CL_TRUE, offset, bytes,
-                                      target, 0, nullptr, nullptr),
-              "clEnqueueReadBuffer");
+        checkOn(queue_.commands,
+                cl_.clEnqueueReadBuffer(queue_.commands, bufferOf(source), CL_TRUE, offset, bytes,
+                                        target, 0, nullptr, nullptr),
+                "clEnqueueReadBuffer");
     }
 
     void copyOnDevice(afp_memory target, size_t targetOffset, afp_memory source,

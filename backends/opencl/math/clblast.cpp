@@ -175,7 +175,7 @@ std::array<afp_gemm, 2> halvesOf(const afp_gemm& whole) {
 void multiplyInParts(const afp_gemm& request, cl_command_queue queue) {
     if (fitsOneCall(request)) {
         // Its statuses include OpenCL's.
-        check(multiply(request, queue), "CLBlast's gemm");
+        checkOn(queue, multiply(request, queue), "CLBlast's gemm");
         return;
     }
     for (const afp_gemm& half : halvesOf(request)) {
