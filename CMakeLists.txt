@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(AnyFire VERSION 0.1.0 LANGUAGES C CXX)
+project(AnyFire VERSION 0.1.1 LANGUAGES C CXX)
 
 include(cmake/Conventions.cmake)
 include(cmake/Folders.cmake)

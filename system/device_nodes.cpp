@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "system/files.hpp"
+#include "system/ownership.hpp"
 #include "system/root.hpp"
 
 namespace anyfire::system {

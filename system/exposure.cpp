@@ -6,6 +6,7 @@
 
 #include "system/files.hpp"
 #include "system/library_search.hpp"
+#include "system/ownership.hpp"
 #include "system/text.hpp"
 
 namespace anyfire::system {

@@ -10,6 +10,7 @@
 
 #include "gpu/digest.hpp"
 #include "system/files.hpp"
+#include "system/ownership.hpp"
 #include "system/trace.hpp"
 
 namespace anyfire::gpu {

@@ -10,6 +10,7 @@
 #include "system/cuda_driver.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
+#include "system/ownership.hpp"
 #include "system/text.hpp"
 
 namespace anyfire::gpu {

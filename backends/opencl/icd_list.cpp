@@ -6,6 +6,7 @@
 #include "system/elf.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
+#include "system/ownership.hpp"
 #include "system/root.hpp"
 #include "system/text.hpp"
 

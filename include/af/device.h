@@ -38,7 +38,7 @@ AFAPI af_err af_free_host(void* ptr);
 
 /* Arrays and device pointers. A locked buffer is neither reused nor freed until it is unlocked. */
 
-/* The array takes ownership of `data`. */
+/* The array takes ownership of `data`, unless it has no elements. */
 AFAPI af_err af_device_array(af_array* arr, void* data, unsigned ndims, const dim_t* dims,
                              af_dtype type);
 /* Gives the array a dense buffer of its own, and locks it. */

@@ -26,6 +26,14 @@ TEST_P(Extras, ScatterAddBroadcastsAndConverts) {
     EXPECT_TRUE(matches(counts, column({0, 4, 2})));
 }
 
+TEST_P(Extras, ScatterAddKeepsSubnormalNumbers) {
+    constexpr double tiny = 0x1p-140;
+    const af::array base = upload(column({0, tiny, tiny, tiny}));
+    const af::array indices = upload(column({0, 0, 1, 2, 3}), s32);
+    const af::array sums = scatterAdd(base, indices, upload(column({tiny, tiny, 0, tiny, 1})));
+    EXPECT_TRUE(matches(sums, column({2 * tiny, tiny, 2 * tiny, 1})));
+}
+
 /// The defining series, with the integral of its tail.
 double polygammaBySeries(int order, double x) {
     constexpr int terms = 20000;

@@ -11,8 +11,6 @@ namespace anyfire::test {
 
 using Row = std::vector<double>;
 
-inline Reals column(const Row& values) { return {af::dim4(dim_t(values.size())), values}; }
-
 inline Row rowAt(const Reals& array, int dim, Point point) {
     Row row;
     for (point[dim] = 0; point[dim] < array.dims[dim]; ++point[dim]) {

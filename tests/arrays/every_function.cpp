@@ -118,11 +118,6 @@ array asLazy(const array& dense) {
 
 /// The result, if the function takes this input. Refusals must be of the input, and leak nothing.
 std::optional<array> attempt(const Function& function, const array& input) {
-    const auto buffersInUse = [] {
-        size_t count = 0;
-        af::deviceMemInfo(nullptr, nullptr, nullptr, &count);
-        return count;
-    };
     const size_t before = buffersInUse();
     std::optional<array> result;
     const af_err error = errorOf([&] { result = function.call(input); });
@@ -151,9 +146,7 @@ class EveryFunction : public EveryBackend {
     }
 };
 
-INSTANTIATE_TEST_SUITE_P(, EveryFunction,
-                         testing::Values(AF_BACKEND_CPU, AF_BACKEND_OPENCL, AF_BACKEND_CUDA),
-                         backendName);
+ON_EVERY_BACKEND(EveryFunction);
 
 TEST_P(EveryFunction, GivesTheSameForViewsAndLazyArrays) {
     forEachFunctionAndType([](const Function& function, af::dtype type) {

@@ -57,9 +57,7 @@ class Files : public EveryBackend {
     std::string path_;
 };
 
-INSTANTIATE_TEST_SUITE_P(, Files,
-                         testing::Values(AF_BACKEND_CPU, AF_BACKEND_OPENCL, AF_BACKEND_CUDA),
-                         backendName);
+ON_EVERY_BACKEND(Files);
 
 TEST_P(Files, HaveArrayFiresBytes) {
     EXPECT_EQ(af::saveArray("a", arrayOf({1.5, 2.5}), path(), true), 0);

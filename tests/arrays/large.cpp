@@ -32,9 +32,7 @@ class Large : public EveryBackend {
     af::array ones_;
 };
 
-INSTANTIATE_TEST_SUITE_P(, Large,
-                         testing::Values(AF_BACKEND_CPU, AF_BACKEND_OPENCL, AF_BACKEND_CUDA),
-                         backendName);
+ON_EVERY_BACKEND(Large);
 
 TEST_P(Large, ElementwiseWorkAndViewsReachTheEnd) {
     EXPECT_TRUE(holds(tailOf(ones_ + ones_), {2, 18, 2, 2}));

@@ -11,12 +11,6 @@
 namespace anyfire::test {
 namespace {
 
-size_t buffersInUse() {
-    size_t buffers = 0;
-    af::deviceMemInfo(nullptr, nullptr, nullptr, &buffers);
-    return buffers;
-}
-
 BACKEND_SUITE(Memory);
 
 TEST_P(Memory, LockedMemoryOutlivesItsArrayUntilItIsFreed) {

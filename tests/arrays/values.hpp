@@ -8,15 +8,6 @@
 
 namespace anyfire::test {
 
-inline Reals column(std::vector<double> values) {
-    const af::dim4 dims(static_cast<dim_t>(values.size()));
-    return {dims, std::move(values)};
-}
-
-inline af::array arrayOf(std::vector<double> values, af::dtype type = f32) {
-    return upload(column(std::move(values)), type);
-}
-
 inline testing::AssertionResult holds(const af::array& actual, std::vector<double> expected) {
     return matches(actual, column(std::move(expected)));
 }

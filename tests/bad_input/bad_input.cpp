@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include "good_call.hpp"
+#include "tests/support/backends.hpp"
 
 namespace anyfire::test {
 namespace {
@@ -50,12 +51,6 @@ Argument releasedHandle(const std::string& type) {
         af_release_random_engine(handle);
     }
     return address(handle);
-}
-
-size_t buffersInUse() {
-    size_t buffers = 0;
-    af::deviceMemInfo(nullptr, nullptr, nullptr, &buffers);
-    return buffers;
 }
 
 enum class Outcome { refused, either };

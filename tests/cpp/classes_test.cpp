@@ -71,7 +71,7 @@ TEST(Timer, NeverRunsBackwards) {
 BACKEND_SUITE(ArrayObjects);
 
 TEST_P(ArrayObjects, DefaultAndMovedFromAreEmpty) {
-    af::array source = column({1, 2});
+    af::array source = arrayOf({1, 2});
     af::array& alias = source;
     source = std::move(alias);
     const af::array target = std::move(source);
@@ -106,7 +106,7 @@ TEST_P(ArrayObjects, SequencesBecomeColumns) {
 }
 
 TEST_P(ArrayObjects, ExceptionsCarryTheTextOfTheCError) {
-    const af::array a = column({1, 2});
+    const af::array a = arrayOf({1, 2});
     af_array unused = nullptr;
     ASSERT_EQ(af_sum(&unused, a.get(), 7), AF_ERR_ARG);
     char* text = nullptr;
@@ -121,7 +121,7 @@ TEST_P(ArrayObjects, ExceptionsCarryTheTextOfTheCError) {
 }
 
 TEST_P(ArrayObjects, OutputsMayBeInputs) {
-    af::array values = column({3, 1, 2});
+    af::array values = arrayOf({3, 1, 2});
     af::array order;
     af::sort(values, order, values);
     EXPECT_EQ(valuesOf(values), (Values{1, 2, 3}));

@@ -13,13 +13,6 @@ using af::span;
 // 2 5
 af::array matrix() { return upload(Reals(af::dim4(3, 2), {0, 1, 2, 3, 4, 5})); }
 
-size_t buffersInUse() {
-    size_t bytes = 0, buffers = 0, usedBytes = 0, usedBuffers = 0;
-    af::sync();
-    af::deviceMemInfo(&bytes, &buffers, &usedBytes, &usedBuffers);
-    return usedBuffers;
-}
-
 }  // namespace
 
 BACKEND_SUITE(Proxies);
@@ -38,7 +31,7 @@ TEST_P(Proxies, AssignmentKeepsShapeAndTypeAndLeavesCopiesAlone) {
     const af::array before = m;
     m(4) = 9.75;
     m(m < 2) = -1;
-    m(column({2, 5}, u32)) += column({0.5, 10.5});
+    m(arrayOf({2, 5}, u32)) += arrayOf({0.5, 10.5});
     m(m > 100) = 0;
     EXPECT_EQ(m.type(), s32);
     EXPECT_TRUE(matches(m, Reals(af::dim4(3, 2), {-1, -1, 2, 3, 9, 15})));
@@ -57,7 +50,7 @@ TEST_P(Proxies, AssignmentStaysInPlace) {
 }
 
 TEST_P(Proxies, OverlappingPartsReadBeforeTheyWrite) {
-    af::array a = column({1, 2, 3, 4});
+    af::array a = arrayOf({1, 2, 3, 4});
     a(seq(1, 3)) = a(seq(0, 2));
     EXPECT_EQ(valuesOf(a), (Values{1, 1, 2, 3}));
     a(span) = a(seq(3, 0, -1));
@@ -73,7 +66,7 @@ TEST_P(Proxies, PartsOfPartsWriteThrough) {
 
 TEST_P(Proxies, OutliveTheirIndices) {
     af::array m = matrix();
-    auto corners = m(column({0, 5}, s32));
+    auto corners = m(arrayOf({0, 5}, s32));
     auto copy = corners;
     copy = 8;
     EXPECT_EQ(valuesOf(corners), (Values{8, 8}));
@@ -97,8 +90,8 @@ TEST_P(Proxies, FailuresLeaveTheArrayIntactAndLeakNothing) {
         EXPECT_TRUE(matches(m, Reals(af::dim4(3, 2), {0, 1, 2, 3, 4, 5})));
         EXPECT_EQ(af::median<float>(m(seq(2))), 0.5);
 
-        af::index reused = column({1}, u32);
-        reused = af::index(column({2}, u32));
+        af::index reused = arrayOf({1}, u32);
+        reused = af::index(arrayOf({2}, u32));
         EXPECT_EQ(m(reused).scalar<float>(), 2);
     }
     EXPECT_EQ(buffersInUse(), before);
@@ -107,13 +100,13 @@ TEST_P(Proxies, FailuresLeaveTheArrayIntactAndLeakNothing) {
 TEST_P(Proxies, CopyWritesWhereOtherHandlesSeeIt) {
     af::array m = matrix();
     const af::array other = m;
-    af::copy(m, column({8, 9}).T(), 1);
+    af::copy(m, arrayOf({8, 9}).T(), 1);
     EXPECT_EQ(valuesOf(other), (Values{0, 8, 2, 3, 9, 5}));
 }
 
 TEST_P(Proxies, GforMatchesAPlainLoop) {
     const af::array source = upload(seededIntegers(af::dim4(3, 4), 1, -9, 9));
-    const af::array offsets = column({1, 2, 3});
+    const af::array offsets = arrayOf({1, 2, 3});
     af::array batched = af::constant(0, 3, 4);
     af::array looped = batched;
     gfor(seq i, 3) {
@@ -133,9 +126,9 @@ TEST_P(Proxies, GforMatchesAPlainLoop) {
 
 TEST_P(Proxies, BatchFuncEndsBroadcastingEvenIfItThrows) {
     const auto less = [](const af::array& a, const af::array& b) { return a < b; };
-    EXPECT_EQ(valuesOf(af::batchFunc(matrix(), column({1, 4}).T(), less)),
+    EXPECT_EQ(valuesOf(af::batchFunc(matrix(), arrayOf({1, 4}).T(), less)),
               (Values{1, 0, 0, 1, 0, 0}));
-    EXPECT_EQ(errorOf([&] { af::batchFunc(matrix(), column({1, 4}), less); }), AF_ERR_SIZE);
+    EXPECT_EQ(errorOf([&] { af::batchFunc(matrix(), arrayOf({1, 4}), less); }), AF_ERR_SIZE);
     EXPECT_FALSE(af::gforGet());
 }
 

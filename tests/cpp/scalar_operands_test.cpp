@@ -24,52 +24,52 @@ TEST_P(ScalarOperands, OperatorsPromoteIntegersButNotFloats) {
 }
 
 TEST_P(ScalarOperands, KeepTheirSideAndValue) {
-    const af::array a = column({4, 8}, s32);
+    const af::array a = arrayOf({4, 8}, s32);
     EXPECT_EQ(valuesOf(af::join(0, 16 / a, a / 4, a + 'a', -a)),
               (Values{4, 2, 1, 2, 101, 105, -4, -8}));
 }
 
 TEST_P(ScalarOperands, CompoundAssignmentNarrowsTheResultAndNotTheScalar) {
-    af::array halved = column({4, 6, 16777217 * 2}, s32);
+    af::array halved = arrayOf({4, 6, 16777217 * 2}, s32);
     halved *= 0.5;
     EXPECT_EQ(halved.type(), s32);
     EXPECT_EQ(valuesOf(halved), (Values{2, 3, 16777217}));
 
-    af::array bytes = column({200, 255}, u8);
+    af::array bytes = arrayOf({200, 255}, u8);
     bytes /= 256;
     EXPECT_EQ(bytes.type(), u8);
     EXPECT_EQ(valuesOf(bytes), (Values{0, 0}));
 
-    af::array part = column({4, 6, 8}, s32);
+    af::array part = arrayOf({4, 6, 8}, s32);
     part(af::seq(2)) /= 0.5;
     EXPECT_EQ(valuesOf(part), (Values{8, 12, 8}));
 }
 
 TEST_P(ScalarOperands, CompoundAssignmentWithAnArrayPromotes) {
-    af::array a = column({1, 2}, s32);
-    a += column({0.5, 0.25});
+    af::array a = arrayOf({1, 2}, s32);
+    a += arrayOf({0.5, 0.25});
     EXPECT_EQ(a.type(), f32);
     EXPECT_EQ(valuesOf(a), (Values{1.5, 2.25}));
 }
 
 TEST_P(ScalarOperands, FunctionsKeepTheArraysType) {
-    const af::array roots = af::pow(column({4, 9}, s32), 0.5);
+    const af::array roots = af::pow(arrayOf({4, 9}, s32), 0.5);
     EXPECT_EQ(roots.type(), s32);
     EXPECT_EQ(valuesOf(roots), (Values{2, 3}));
-    EXPECT_EQ(valuesOf(af::pow(column({-5}, s32), 2)), Values{25});
-    EXPECT_EQ(valuesOf(af::mod(column({200}, u8), 256)), Values{200});
-    EXPECT_EQ(valuesOf(af::rem(column({9}, s32), 2.5)), Values{1});
+    EXPECT_EQ(valuesOf(af::pow(arrayOf({-5}, s32), 2)), Values{25});
+    EXPECT_EQ(valuesOf(af::mod(arrayOf({200}, u8), 256)), Values{200});
+    EXPECT_EQ(valuesOf(af::rem(arrayOf({9}, s32), 2.5)), Values{1});
 }
 
 TEST_P(ScalarOperands, BoundsOutsideTheTypeDoNotWrap) {
-    const af::array bytes = column({0, 100, 255}, u8);
+    const af::array bytes = arrayOf({0, 100, 255}, u8);
     EXPECT_EQ(valuesOf(af::min(bytes, 300.0)), (Values{0, 100, 255}));
     EXPECT_EQ(valuesOf(af::max(-1, bytes)), (Values{0, 100, 255}));
     EXPECT_EQ(valuesOf(af::clamp(bytes, 1.5, af::Inf)), (Values{1, 100, 255}));
 }
 
 TEST_P(ScalarOperands, ScalarsOutsideHalfRangeStillScaleHalves) {
-    const af::array scaled = column({1024}, f16) / 131072;
+    const af::array scaled = arrayOf({1024}, f16) / 131072;
     EXPECT_EQ(scaled.type(), f16);
     EXPECT_EQ(valuesOf(scaled), Values{1.0 / 128});
 }
@@ -110,7 +110,7 @@ TEST_P(ScalarOperands, EmptyArraysKeepTheirShape) {
 }
 
 TEST_P(ScalarOperands, OverloadsOfVarianceAgree) {
-    const af::array a = column({1, 3});
+    const af::array a = arrayOf({1, 3});
     EXPECT_EQ(af::var<double>(a, AF_VARIANCE_DEFAULT), 1);
     EXPECT_EQ(valuesOf(af::var(a, AF_VARIANCE_DEFAULT)), Values{1});
     EXPECT_EQ(valuesOf(af::var(a.T(), AF_VARIANCE_SAMPLE)), Values{2});

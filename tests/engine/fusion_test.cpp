@@ -24,12 +24,6 @@ size_t heldBytes() {
     return bytes;
 }
 
-size_t buffersInUse() {
-    size_t buffers = 0;
-    af::deviceMemInfo(nullptr, nullptr, nullptr, &buffers);
-    return buffers;
-}
-
 bench::Workload workload(const std::string& name) {
     for (const bench::Workload& candidate : bench::workloads(bench::smallSizes)) {
         if (candidate.name == name) {

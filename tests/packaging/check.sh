@@ -86,7 +86,7 @@ documented() {
     expect '^pi is about 3\.14' bash commands.sh
 
     sample docs/install.md cmake 'project(' > CMakeLists.txt
-    quietly cmake -S . -B with_cmake -DCMAKE_PREFIX_PATH="$HOME/anyfire"
+    quietly cmake -S . -B with_cmake -DCMAKE_PREFIX_PATH="$HOME/opt/anyfire"
     quietly cmake --build with_cmake
     expect '^pi is about 3\.14' with_cmake/pi
 }

@@ -167,6 +167,24 @@ TEST(AFork, WhileOtherThreadsWorkLeavesTheChildTheCpu) {
     });
 }
 
+[[noreturn]] void exitWithWhetherIdleMemoryIsKept(const char* debug) {
+    setenv("AF_MEM_DEBUG", debug, 1);
+    setBackend("cpu");
+    af::array(4).eval();
+    size_t held = 0;
+    af::deviceMemInfo(&held, nullptr, nullptr, nullptr);
+    std::exit(held > 0 ? 1 : 0);
+}
+
+TEST(ASwitch, IsReadAsPeopleWriteIt) {
+    for (const char* on : {"1", " True", "'ON'"}) {
+        EXPECT_EXIT(exitWithWhetherIdleMemoryIsKept(on), testing::ExitedWithCode(0), "") << on;
+    }
+    for (const char* off : {"0", "false", "No\r"}) {
+        EXPECT_EXIT(exitWithWhetherIdleMemoryIsKept(off), testing::ExitedWithCode(1), "") << off;
+    }
+}
+
 TEST_P(Process, OutlivesARequestBeyondAnyMemory) {
     constexpr dim_t bytes = dim_t{1} << 50;
     const Refusal refusal = refusalOf([] { af::constant(1, bytes, u8).eval(); });

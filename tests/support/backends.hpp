@@ -30,10 +30,20 @@ af_err errorOf(Body&& body) {
     return AF_SUCCESS;
 }
 
+inline size_t buffersInUse() {
+    size_t buffers = 0;
+    af::deviceMemInfo(nullptr, nullptr, nullptr, &buffers);
+    return buffers;
+}
+
 }  // namespace anyfire::test
 
-#define BACKEND_SUITE(Suite)                                                                      \
-    class Suite : public anyfire::test::EveryBackend {};                                          \
+/// For a fixture of one's own that derives from EveryBackend.
+#define ON_EVERY_BACKEND(Suite)                                                                   \
     INSTANTIATE_TEST_SUITE_P(, Suite,                                                             \
                              testing::Values(AF_BACKEND_CPU, AF_BACKEND_OPENCL, AF_BACKEND_CUDA), \
                              anyfire::test::backendName)
+
+#define BACKEND_SUITE(Suite)                             \
+    class Suite : public anyfire::test::EveryBackend {}; \
+    ON_EVERY_BACKEND(Suite)

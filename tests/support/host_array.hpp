@@ -37,6 +37,11 @@ struct HostArray {
 using Reals = HostArray<double>;
 using Complexes = HostArray<Complex>;
 
+inline Reals column(std::vector<double> values) {
+    const af::dim4 dims(static_cast<dim_t>(values.size()));
+    return {dims, std::move(values)};
+}
+
 /// In dense order.
 void forEachPoint(const af::dim4& dims, const std::function<void(const Point&)>& visit);
 Reals tabulate(const af::dim4& dims, const std::function<double(const Point&)>& valueAt);
@@ -52,6 +57,10 @@ af::array upload(const Reals& host, af::dtype type = f32);
 af::array upload(const Complexes& host, af::dtype type = c32);
 Reals download(const af::array& array);
 Complexes downloadComplex(const af::array& array);
+
+inline af::array arrayOf(std::vector<double> values, af::dtype type = f32) {
+    return upload(column(std::move(values)), type);
+}
 
 /// The same shape, and each value within tolerance * max(1, |expected|). NaN matches NaN.
 testing::AssertionResult matches(const af::array& actual, const Reals& expected,

@@ -8,6 +8,7 @@
 #include "loader/interned.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
+#include "system/ownership.hpp"
 #include "system/text.hpp"
 
 namespace anyfire::loader {

@@ -9,6 +9,7 @@
 #include "loader/install.hpp"
 #include "system/exposure.hpp"
 #include "system/files.hpp"
+#include "system/ownership.hpp"
 #include "system/text.hpp"
 
 namespace anyfire::loader {

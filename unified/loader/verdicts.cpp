@@ -14,6 +14,7 @@
 #include "system/environment.hpp"
 #include "system/files.hpp"
 #include "system/library_search.hpp"
+#include "system/ownership.hpp"
 #include "system/root.hpp"
 #include "system/text.hpp"
 #include "system/trace.hpp"

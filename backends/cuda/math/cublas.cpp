@@ -21,11 +21,6 @@ using BatchedGemmEx = cublasStatus_t (*)(cublasHandle_t, cublasOperation_t, cubl
                                          const void*, void*, cudaDataType, int, long long, int,
                                          cublasComputeType_t, cublasGemmAlgo_t);
 
-bool asksForTf32() {
-    const std::string value = system::lowercase(system::variable("ANYFIRE_TF32").value_or(""));
-    return value == "1" || value == "true" || value == "yes" || value == "on";
-}
-
 struct Cublas {
     explicit Cublas(afp_device* device) {
         check(cublasCreate(&handle), "cublasCreate");
@@ -62,7 +57,7 @@ struct Cublas {
     BatchedGemmEx batchedGemm = library.need<BatchedGemmEx>("cublasGemmStridedBatchedEx");
     support::ForEachType<decltype(&::cublasStrsm_v2)> trsm{library, "cublas", "SCDZ", "trsm_v2"};
 
-    const bool allowsTf32 = asksForTf32();
+    const bool allowsTf32 = system::isSwitchedOn("ANYFIRE_TF32");
     cublasHandle_t handle = nullptr;
 };
 

@@ -114,6 +114,12 @@ std::string Fold::mergeAtomically(Source& source, std::string_view space,
     const bool isLong = afp_size_of(type_) == 8;
     const afp_type bits = unsignedOfSize(afp_size_of(type_));
     const bool hasAtomicSum = type_ != AFP_F64 || source.traits().architecture >= 60;
+    if (source.isCuda() && combiner_ == AFP_SUM && type_ == AFP_F32) {
+        // The hardware's sum flushes subnormals, which only a tiny term can meet or leave behind.
+        return text(
+            "if (fabsf({1}) >= 1e-30f) {{ atomicAdd({0}, {1}); }} else if ({1} != 0) {{ {2} }}",
+            pointer, value, mergeBySwapping(source, space, pointer, value));
+    }
     if (source.isCuda() && combiner_ == AFP_SUM && hasAtomicSum) {
         const char* type = typeName(isFloat(type_) ? type_ : bits);
         return text("atomicAdd(({0}*)({1}), ({0}){2});", type, pointer, value);
@@ -124,6 +130,13 @@ std::string Fold::mergeAtomically(Source& source, std::string_view space,
         return text("{}({}, {});", (source.isCuda() ? cudaNames : openClNames)[combiner_], pointer,
                     value);
     }
+    return mergeBySwapping(source, space, pointer, value);
+}
+
+std::string Fold::mergeBySwapping(Source& source, std::string_view space,
+                                  const std::string& pointer, const std::string& value) const {
+    const bool isLong = afp_size_of(type_) == 8;
+    const afp_type bits = unsignedOfSize(afp_size_of(type_));
     const char* swap = "atomicCAS";
     if (!source.isCuda()) {
         swap = isLong ? "atom_cmpxchg" : "atomic_cmpxchg";

@@ -31,6 +31,9 @@ class Fold {
                                 const std::string& value) const;
 
   private:
+    std::string mergeBySwapping(Source& source, std::string_view space, const std::string& pointer,
+                                const std::string& value) const;
+
     afp_type type_;
     afp_combiner combiner_;
     Tag tag_;
