@@ -154,6 +154,17 @@ TEST_P(Filters, MedianOfLongWindows) {
     }
 }
 
+TEST_P(Filters, MedianOfWindowsTooManyToSort) {
+    constexpr dim_t width = 8001;
+    const Reals signal = seeded(10'000, 8);
+    const Reals medians = download(af::medfilt1(upload(signal), width));
+    for (const dim_t first : {0, 777, 1999}) {
+        Row window(signal.values.begin() + first, signal.values.begin() + first + width);
+        std::sort(window.begin(), window.end());
+        EXPECT_EQ(medians.values[first + width / 2], window[width / 2]) << first;
+    }
+}
+
 TEST_P(Filters, MedianRanksNaNOnTop) {
     const af::array a = upload(column({1, NAN, 3, NAN, NAN, 2}));
     EXPECT_TRUE(matches(af::medfilt1(a, 3), column({1, 3, NAN, NAN, NAN, 2})));

@@ -82,8 +82,9 @@ bool isWorthSolvingTogether(const Array& matrices) {
     if (matrices.device().backend() == AF_BACKEND_CPU) {
         return size <= largestOnCpu && batchCount(matrices) >= fewestOnCpu;
     }
-    // A step is a few launches, which cost about as much as one matrix's library calls.
-    return size <= largestOnGpu && batchCount(matrices) >= std::max(matrices.dims(1), fewestOnGpu);
+    // A step is a few launches, which cost about as much as the library calls for two matrices.
+    return size <= largestOnGpu &&
+           batchCount(matrices) >= std::max(2 * matrices.dims(1), fewestOnGpu);
 }
 
 Triangulated triangulateTogether(const Array& a, const Array& b) {

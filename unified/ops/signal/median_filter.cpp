@@ -20,9 +20,6 @@ constexpr int64_t largestNetwork = 25;
 /// Larger windows are sorted a part at a time, to bound the memory they take.
 constexpr int64_t elementsPerSort = int64_t{1} << 24;
 
-/// Past this, sorting each window of a column takes longer than selecting bit by bit.
-constexpr int64_t longestSortedLine = 64;
-
 /// The places that a dim padded for `window` reads, bouncing between its two ends.
 Array mirroredPlaces(int dim, int64_t length, int64_t window) {
     const int64_t before = window / 2;
@@ -140,6 +137,15 @@ Array filterBySelecting(const Array& ranks, const Dims& window, const Array& ori
     return reshape(between(lower, upper, original.type()), original.dims());
 }
 
+bool isQuickerToSelect(const Array& array, const Dims& window) {
+    constexpr int64_t longestSorted = 64;
+    // A GPU sorts this many values in the time that selecting spends on launches.
+    constexpr int64_t mostSortedOnGpu = int64_t{1} << 26;
+    const bool isCpu = array.device().backend() == AF_BACKEND_CPU;
+    return window[1] == 1 && window[0] > longestSorted &&
+           (isCpu || array.elements() > mostSortedOnGpu / window[0]);
+}
+
 }  // namespace
 
 Array medianFilter(const Array& array, int64_t rows, int64_t columns, af_border_type edge) {
@@ -160,8 +166,8 @@ Array medianFilter(const Array& array, int64_t rows, int64_t columns, af_border_
     if (window.elements() <= largestNetwork) {
         return evaluate(filterByNetwork(ranks, window, array));
     }
-    const bool isLongLine = columns == 1 && rows > longestSortedLine;
-    return evaluate((isLongLine ? filterBySelecting : filterBySorting)(ranks, window, array));
+    const auto filter = isQuickerToSelect(array, window) ? filterBySelecting : filterBySorting;
+    return evaluate(filter(ranks, window, array));
 }
 
 }  // namespace anyfire::ops
