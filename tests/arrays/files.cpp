@@ -1,10 +1,13 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <fstream>
 #include <random>
+#include <thread>
 
 #include "values.hpp"
 
@@ -153,6 +156,35 @@ TEST_P(Files, ALongFileIsWalkedAgainOnceItHasChanged) {
     EXPECT_EQ(af::readArrayCheck(path(), "79"), -1);
     EXPECT_EQ(af::saveArray("next", arrayOf({5}), path(), true), 70);
     EXPECT_TRUE(holds(af::readArray(path(), "next"), {5}));
+}
+
+TEST_P(Files, AppendsDisturbNoReaderAndWaitForNoForkedChild) {
+    constexpr int count = 300;
+    const af::array value = arrayOf({1});
+    af::saveArray("first", value, path());
+    std::atomic<bool> isOver = false;
+    std::jthread appender([&] {
+        af::setBackend(GetParam());
+        for (int index = 1; index < count; ++index) {
+            EXPECT_EQ(af::saveArray("more", value, path(), true), index);
+        }
+        isOver = true;
+    });
+    while (af::readArrayCheck(path(), "more") < 0) {
+    }
+    constexpr unsigned patienceSeconds = 60;
+    const pid_t child = fork();
+    if (child == 0) {
+        sleep(patienceSeconds);
+        _exit(0);
+    }
+    for (int index = 0; !isOver;) {
+        EXPECT_EQ(af_read_array_key_check(&index, path(), "absent"), AF_SUCCESS);
+    }
+    int status = 0;
+    kill(child, SIGKILL);
+    waitpid(child, &status, 0);
+    EXPECT_TRUE(WIFSIGNALED(status)) << "the appends went on only when the child had ended";
 }
 
 TEST_P(Files, DamageIsNamed) {

@@ -11,7 +11,8 @@ namespace anyfire::ops::file {
 namespace {
 
 /// Fewer are quick to walk, and could be written anew within one tick of the file system's clock.
-constexpr size_t fewestRemembered = 64;
+constexpr int fewestRemembered = 64;
+constexpr size_t mostBytesRemembered = size_t{128} << 20;
 
 struct Remembered {
     struct stat file {};
@@ -40,8 +41,30 @@ bool isUnchanged(const struct stat& a, const struct stat& b) {
 
 }  // namespace
 
+void Contents::add(Record record) {
+    constexpr size_t mapEntryBytes = 72;
+    footprint_ += sizeof(Record) + mapEntryBytes + 2 * record.key.size();
+    records_.push_back(std::move(record));
+    try {
+        firstWithKey_.try_emplace(records_.back().key, count() - 1);
+    } catch (...) {
+        records_.pop_back();
+        throw;
+    }
+}
+
+std::optional<int> Contents::indexOf(const std::string& key) const {
+    const auto found = firstWithKey_.find(key);
+    return found != firstWithKey_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+int64_t Contents::end() const {
+    return records_.empty() ? fileHeaderBytes
+                            : records_.back().dataOffset + records_.back().bytes();
+}
+
 void remember(const struct stat& file, Contents contents) {
-    if (contents.records.size() < fewestRemembered) {
+    if (contents.count() < fewestRemembered || contents.footprint() > mostBytesRemembered) {
         return;
     }
     const std::lock_guard lock(memory().mutex);
@@ -51,6 +74,14 @@ void remember(const struct stat& file, Contents contents) {
                      [&](const Remembered& known) { return isSameFile(known.file, file); });
     *replaced = {file, std::move(contents)};
     std::rotate(files.begin(), replaced, replaced + 1);
+
+    size_t bytes = 0;
+    for (Remembered& known : files) {
+        bytes += known.contents.footprint();
+        if (bytes > mostBytesRemembered) {
+            known = {};
+        }
+    }
 }
 
 Contents recall(const struct stat& file) {

@@ -4,6 +4,9 @@
 
 #include <sys/stat.h>
 
+#include <optional>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "ops/file/record.hpp"
@@ -11,10 +14,24 @@
 namespace anyfire::ops::file {
 
 /// A file's first records.
-struct Contents {
-    std::vector<Record> records;
-    /// Where the last of them ends.
-    int64_t end = 0;
+class Contents {
+  public:
+    /// `record` follows the last in the file.
+    void add(Record record);
+
+    int count() const { return static_cast<int>(records_.size()); }
+    const Record& at(int index) const { return records_[index]; }
+    /// Of the first with this key.
+    std::optional<int> indexOf(const std::string& key) const;
+    /// Where the next would start.
+    int64_t end() const;
+    /// Roughly what they take in memory.
+    size_t footprint() const { return footprint_; }
+
+  private:
+    std::vector<Record> records_;
+    std::unordered_map<std::string, int> firstWithKey_;
+    size_t footprint_ = 0;
 };
 
 void remember(const struct stat& file, Contents contents);

@@ -25,21 +25,25 @@ Reader::Reader(std::string path, Descriptor file)
     if (count_ < 0) {
         damaged(text("the count of arrays is {}", count_));
     }
+    // An append raises the count last, so only a size taken after the count is sure to cover it.
+    status_ = statusOfRegular(file_, path_);
     contents_ = recall(status_);
-    contents_.end = std::max(contents_.end, offset_);
 }
 
 Reader::~Reader() { remember(status_, std::move(contents_)); }
 
 const Record& Reader::at(int index) {
-    while (std::ssize(contents_.records) <= index) {
+    while (contents_.count() <= index) {
         addNextRecord();
     }
-    return contents_.records[index];
+    return contents_.at(index);
 }
 
-int Reader::indexOf(std::string_view key) {
-    for (int index = 0; index < count_; ++index) {
+int Reader::indexOf(const std::string& key) {
+    if (const auto known = contents_.indexOf(key)) {
+        return *known < count_ ? *known : -1;
+    }
+    for (int index = contents_.count(); index < count_; ++index) {
         if (at(index).key == key) {
             return index;
         }
@@ -52,8 +56,8 @@ Contents Reader::wholeRecords() && {
         at(count_ - 1);
     }
     try {
-        while (contents_.end < status_.st_size &&
-               contents_.records.size() < std::numeric_limits<int>::max()) {
+        while (contents_.end() < status_.st_size &&
+               contents_.count() < std::numeric_limits<int>::max()) {
             addNextRecord();
         }
     } catch (const Error&) {
@@ -63,7 +67,7 @@ Contents Reader::wholeRecords() && {
 }
 
 void Reader::addNextRecord() {
-    offset_ = contents_.end;
+    offset_ = contents_.end();
     const int64_t keyBytes = take<int32_t>("the key's length");
     if (keyBytes < 0 || keyBytes > maxKeyBytes) {
         damaged(text("the key's length is {}", keyBytes));
@@ -93,9 +97,7 @@ void Reader::addNextRecord() {
     }
     requireRoom(record.bytes(), "the data");
     record.dataOffset = offset_;
-    const int64_t end = offset_ + record.bytes();
-    contents_.records.push_back(std::move(record));
-    contents_.end = end;
+    contents_.add(std::move(record));
 }
 
 void Reader::readData(const Record& record, void* data) const {
@@ -131,8 +133,7 @@ T Reader::take(std::string_view what) {
 }
 
 void Reader::damaged(std::string_view how) const {
-    refuse(path_,
-           text("damaged at array {}, near byte {}: {}", contents_.records.size(), offset_, how));
+    refuse(path_, text("damaged at array {}, near byte {}: {}", contents_.count(), offset_, how));
 }
 
 }  // namespace anyfire::ops::file

@@ -20,7 +20,7 @@ class Reader {
     /// `index` is below count(). The record stays valid until the next call of this.
     const Record& at(int index);
     /// Of the first record with this key, or -1.
-    int indexOf(std::string_view key);
+    int indexOf(const std::string& key);
     void readData(const Record& record, void* data) const;
 
     /// Those that the file counts, and any whole ones that an interrupted append left after them.

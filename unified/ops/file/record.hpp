@@ -13,6 +13,7 @@
 namespace anyfire::ops::file {
 
 inline constexpr char version = 1;
+inline constexpr int64_t fileHeaderBytes = 1 + sizeof(int32_t);
 inline constexpr int64_t maxKeyBytes = int64_t{1} << 20;
 inline constexpr int64_t typeAndDimsBytes = 1 + maxDims * sizeof(int64_t);
 

@@ -82,23 +82,37 @@ void replaceWith(const std::string& path, const Record& record, std::string_view
     require(saved, path, "write it");
 }
 
+/// Some file systems have no locks; there, appends simply must not overlap.
+class AppendLock {
+  public:
+    explicit AppendLock(const Descriptor& file) : descriptor_(file.get()) {
+        while (flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
+        }
+    }
+    AppendLock(const AppendLock&) = delete;
+    /// Closing would not do: a child that was forked meanwhile has the file open too.
+    ~AppendLock() { flock(descriptor_, LOCK_UN); }
+
+  private:
+    int descriptor_;
+};
+
 /// Adds the record first and counts it last, so that until then readers see the old file.
 int appendTo(const std::string& path, const Record& record, std::string_view data) {
     const Descriptor file = openFile(path, O_RDWR | O_CREAT);
-    // Some file systems have no locks; there, appends simply must not overlap.
-    while (flock(file.get(), LOCK_EX) != 0 && errno == EINTR) {
-    }
+    const AppendLock lock(file);
+    const bool isNew = statusOfRegular(file, path).st_size == 0;
     Contents contents;
-    if (statusOfRegular(file, path).st_size > 0) {
+    if (!isNew) {
         contents = Reader(path, Descriptor(fcntl(file.get(), F_DUPFD_CLOEXEC, 0))).wholeRecords();
     }
-    const auto index = static_cast<int>(contents.records.size());
-    const int64_t end = contents.end;
+    const int index = contents.count();
+    const int64_t end = isNew ? 0 : contents.end();
     if (index == std::numeric_limits<int>::max()) {
         refuse(path, "it has no room for another array");
     }
     // Anything past the last whole record is what an interrupted append left.
-    const std::string header = (end == 0 ? fileHeader(0) : "") + recordHeader(record);
+    const std::string header = (isNew ? fileHeader(0) : "") + recordHeader(record);
     const bool saved = ftruncate(file.get(), end) == 0 && writeDurably(file, end, header, data) &&
                        writeAt(file, 0, fileHeader(index + 1));
     if (!saved) {
@@ -108,9 +122,9 @@ int appendTo(const std::string& path, const Record& record, std::string_view dat
     }
     require(saved, path, "append to it");
 
-    contents.records.push_back(record);
-    contents.records.back().dataOffset = end + std::ssize(header);
-    contents.end = contents.records.back().dataOffset + record.bytes();
+    Record placed = record;
+    placed.dataOffset = end + std::ssize(header);
+    contents.add(std::move(placed));
     remember(statusOfRegular(file, path), std::move(contents));
     return index;
 }
