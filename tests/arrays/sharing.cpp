@@ -75,6 +75,23 @@ TEST_P(Sharing, SoDoExpressionsThatTheRightSideDoesNotRead) {
     EXPECT_TRUE(matches(doubled[1], tabulate(600, [](const Point& p) { return 2 * p[0] + 1200; })));
 }
 
+TEST_P(Sharing, SoDoCopiesAndReshapesWhoseOriginalsAreGone) {
+    af::array m = upload(counting({600, 200}));
+    const void* const buffer = af::getRawPtr(m);
+    std::vector<af::array> kept;
+    {
+        const af::array view = m.col(0);
+        const af::array shifted = m.col(0) + 0.5;
+        kept = {view, shifted, m.col(0).T(), af::moddims(m.col(0), 20, 30)};
+    }
+    m.col(0) = 0;
+    EXPECT_EQ(af::getRawPtr(m), buffer);
+    EXPECT_TRUE(matches(kept[0], counting(600)));
+    EXPECT_TRUE(matches(kept[1] - 0.5, counting(600)));
+    EXPECT_TRUE(matches(kept[2], counting({1, 600})));
+    EXPECT_TRUE(matches(kept[3], counting({20, 30})));
+}
+
 TEST_P(Sharing, SmallSelectionsDoNotKeepALargeParentAlive) {
     const auto bytesInUse = [] {
         size_t bytes = 0;

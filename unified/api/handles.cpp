@@ -7,7 +7,6 @@
 #include "api/handle_table.hpp"
 #include "api/small_readers.hpp"
 #include "ops/host_number.hpp"
-#include "ops/indexing.hpp"
 #include "ops/primitives/primitives.hpp"
 #include "runtime/selection.hpp"
 
@@ -30,6 +29,19 @@ ops::Array onActiveDevice(ops::Array array, std::string_view name) {
     }
     requireSameBackend(name, array.device(), active);
     return ops::copyTo(active, array);
+}
+
+/// A new handle, which assignments know of if it holds on to far more than it shows.
+af_array createNoted(Reference reference) {
+    const bool isPart = reference.isPart();
+    const bool isSmallExpression = reference.isSmallExpression();
+    const af_array handle = createHandle(std::move(reference));
+    if (isPart) {
+        notePart(handle);
+    } else if (isSmallExpression) {
+        noteExpression(handle);
+    }
+    return handle;
 }
 
 }  // namespace
@@ -103,11 +115,7 @@ Dims dimsFrom(unsigned count, const dim_t* extents) {
 
 void give(af_array* out, ops::Array array) {
     requireNotNull("out", out);
-    const bool readsMuchMore = ops::readsFarMoreThanItself(array);
-    *out = createHandle(Reference(unexposed(std::move(array))));
-    if (readsMuchMore) {
-        noteExpression(*out);
-    }
+    *out = createNoted(Reference(unexposed(std::move(array))));
 }
 
 void give(af_array* out, ops::SparseMatrix matrix) {
@@ -141,7 +149,7 @@ void give(std::initializer_list<Output> outputs) {
 void giveCopyOf(af_array* out, af_array handle, std::string_view name) {
     requireNotNull("out", out);
     Reference copy = *OpenHandle(handle, name);
-    *out = createHandle(std::move(copy));
+    *out = createNoted(std::move(copy));
 }
 
 void giveSharing(af_array* out, af_array source, ops::Array array, bool isPart) {
@@ -152,7 +160,7 @@ void giveSharing(af_array* out, af_array source, ops::Array array, bool isPart) 
         shared = open->windowOnto(array, isPart || open->isPart());
     }
     if (shared) {
-        *out = createHandle(std::move(*shared));
+        *out = createNoted(std::move(*shared));
     } else {
         give(out, std::move(array));
     }

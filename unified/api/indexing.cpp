@@ -132,7 +132,6 @@ void read(af_array* out, af_array in, Indices indices, Masks masks) {
                 isLinear ? ops::readInDenseOrder(array, selection[0])
                          : ops::readSelection(array, selection),
                 true);
-    noteIndexed(*out);
 }
 
 /// A checked assignment, which can then be carried out on the target or on a copy of its handle.

@@ -1,6 +1,7 @@
 #include "api/reference.hpp"
 
 #include "common/spin_lock.hpp"
+#include "ops/indexing.hpp"
 #include "ops/primitives/primitives.hpp"
 
 namespace anyfire::api {
@@ -20,13 +21,15 @@ ops::Array cloneWithLayout(const ops::Array& array) {
 }  // namespace
 
 struct Reference::Cell {
-    explicit Cell(ops::Array array) : held(std::move(array)) {}
+    explicit Cell(ops::Array array)
+        : isSmallExpression(ops::readsFarMoreThanItself(array)), held(std::move(array)) {}
 
     ops::Array load() {
         const std::lock_guard guard(lock);
         return held.get();
     }
 
+    const bool isSmallExpression;
     ops::HeldArray held;
     SpinLock lock;       // around each use of `held`
     std::mutex writing;  // around a whole write
@@ -62,6 +65,8 @@ ops::Array Reference::array() const {
     window_->node = view.node();
     return view;
 }
+
+bool Reference::isSmallExpression() const { return cell_ && cell_->isSmallExpression; }
 
 long Reference::otherReaders() const {
     const std::lock_guard guard(cell_->lock);

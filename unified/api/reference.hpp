@@ -35,6 +35,8 @@ class Reference {
     ops::Array array() const;
     /// Whether it came from indexing another.
     bool isPart() const { return window_ && window_->isPart; }
+    /// Whether it began as a lazy array that is small beside the buffers that it reads.
+    bool isSmallExpression() const;
     /// How many References share the cell, this one included.
     long sharers() const { return cell_.use_count(); }
     bool sharesCellWith(const Reference& other) const { return cell_ == other.cell_; }

@@ -20,7 +20,7 @@ struct Latest {
 
     void note(af_array handle) { handles[next++ % count] = handle; }
 };
-thread_local Latest<8> latestParts{};
+thread_local Latest<16> latestParts{};
 thread_local Latest<64> latestExpressions{};
 
 bool isSmallLazyReader(const ops::Array& array, const ops::Array& target) {
@@ -90,7 +90,7 @@ void separateParts(af_array target, af_array values) {
 
 }  // namespace
 
-void noteIndexed(af_array part) { latestParts.note(part); }
+void notePart(af_array part) { latestParts.note(part); }
 
 void noteExpression(af_array lazy) { latestExpressions.note(lazy); }
 

@@ -7,8 +7,8 @@
 
 namespace anyfire::api {
 
-/// Remembers one of this thread's latest results of indexing.
-void noteIndexed(af_array part);
+/// Remembers one of this thread's latest handles to a part of another's array.
+void notePart(af_array part);
 
 /// The same for a lazy array that is small beside the buffers that it reads.
 void noteExpression(af_array lazy);
