@@ -205,12 +205,12 @@ Array solve(const Array& a, const Array& b, af_mat_prop options) {
         return constant(0, b.dims().with(0, a.dims() == Dims() ? 0 : a.dims(1)), a.type());
     }
     if (options == AF_MAT_NONE) {
-        const Array solution = isWorthSolvingTogether(a) ? solveGeneralTogether(a, b) : Array();
+        const Array solution = isWorthSolvingTogether(a, b) ? solveGeneralTogether(a, b) : Array();
         return solution ? solution : hereOrOnHost(&afp_math::lu, solveGeneral, a, b);
     }
     const Triangle form = triangleFrom(options);
     requireSquare("a", a);
-    if (isWorthSolvingTogether(a)) {
+    if (isWorthSolvingTogether(a, b)) {
         return solveTriangularTogether(a, b, form);
     }
     const auto body = [&](const Array& triangles, const Array& right) {

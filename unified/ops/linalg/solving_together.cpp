@@ -71,14 +71,14 @@ Step projectOutFirstColumn(const Array& system) {
 
 }  // namespace
 
-bool isWorthSolvingTogether(const Array& matrices) {
+bool isWorthSolvingTogether(const Array& matrices, const Array& right) {
     // Each step passes over all that is left, so larger matrices are faster one by one in the
     // cache.
     constexpr int64_t largestOnCpu = 144;
     constexpr int64_t fewestOnCpu = 256;
     constexpr int64_t largestOnGpu = 65536;
     constexpr int64_t fewestOnGpu = 32;
-    const int64_t size = matrices.dims().elements(0, 2);
+    const int64_t size = std::max(matrices.dims().elements(0, 2), right.dims().elements(0, 2));
     if (matrices.device().backend() == AF_BACKEND_CPU) {
         return size <= largestOnCpu && batchCount(matrices) >= fewestOnCpu;
     }

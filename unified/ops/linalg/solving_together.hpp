@@ -7,7 +7,7 @@
 namespace anyfire::ops {
 
 /// Whether that is faster for this batch of matrices than a library call for each.
-bool isWorthSolvingTogether(const Array& matrices);
+bool isWorthSolvingTogether(const Array& matrices, const Array& right);
 
 /// An upper triangular system with the same solution, or least-squares solution, as another.
 struct Triangulated {
