@@ -58,6 +58,8 @@ std::optional<int64_t> readLimit(const std::string& folder, const char* name, si
     return number.value_or(0) > 0 ? number : std::nullopt;
 }
 
+}  // namespace
+
 int64_t processorsInAffinityMask() {
     std::array<cpu_set_t, 8> mask{};  // the kernel refuses a mask smaller than its own
     if (sched_getaffinity(getpid(), sizeof(mask), mask.data()) != 0) {
@@ -65,8 +67,6 @@ int64_t processorsInAffinityMask() {
     }
     return CPU_COUNT_S(sizeof(mask), mask.data());
 }
-
-}  // namespace
 
 std::optional<unsigned> requestedThreads() {
     const int64_t threads =

@@ -13,6 +13,8 @@ inline constexpr unsigned mostThreads = 1024;
 /// The variable's value, if it is a number from 1 to mostThreads.
 std::optional<unsigned> requestedThreads();
 
+int64_t processorsInAffinityMask();
+
 /// The processors in the affinity mask, or fewer if the cgroup's quota pays for fewer.
 unsigned usableProcessors();
 

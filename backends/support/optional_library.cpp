@@ -30,6 +30,15 @@ class Missing : public Failure {
     Finding finding_;
 };
 
+Finding absenceOf(const OptionalLibrary& library, const Strings& evidence, const std::string& fix) {
+    return {.cause = cause,
+            .summary = text("{} could not be loaded, so {} will fail", library.title,
+                            library.functionsLost),
+            .evidence = evidence,
+            .fixes = {fix},
+            .blocks = false};
+}
+
 /// What ships with the plugin, in its folder or the one above, comes before the system's.
 Strings filesNamed(const std::string& soname) {
     Strings files;
@@ -70,6 +79,9 @@ void search(const OptionalLibrary& library, const Accept& accept) {
                 accept(file);
                 return;
             } catch (const Failure& failure) {
+                if (failure.result() == AFP_OUT_OF_MEMORY) {
+                    throw;  // The next choice may be far slower, and nobody would know why.
+                }
                 system::addOnce(evidence, failure.what());
             }
         }
@@ -77,12 +89,7 @@ void search(const OptionalLibrary& library, const Accept& accept) {
     const std::string fix =
         chosen ? text("set {} to a working library file, or unset it", library.variable)
                : text("{}, or set {} to its file", library.installation, library.variable);
-    throw Missing({.cause = cause,
-                   .summary = text("{} could not be loaded, so {} will fail", library.title,
-                                   library.functionsLost),
-                   .evidence = evidence,
-                   .fixes = {fix},
-                   .blocks = false});
+    throw Missing(absenceOf(library, evidence, fix));
 }
 
 }  // namespace
@@ -91,6 +98,9 @@ void OptionalLibrary::load(void (*bind)(const Library&, void*), void* context) c
     search(*this, [&](const std::string& file) {
         if (const auto damage = system::findDamage(file)) {
             throw Failure(AFP_UNAVAILABLE, *damage);
+        }
+        if (requireRoom != nullptr) {
+            requireRoom(file);
         }
         bind(Library::open(file), context);
     });
@@ -109,6 +119,12 @@ void OptionalLibrary::report(const Report& report, afp_open_depth depth, Trial (
         report.component(title, found.path, found.version);
     } catch (const Missing& missing) {
         report.finding(missing.finding());
+        report.missingComponent(title, cause);
+    } catch (const Failure& failure) {
+        if (failure.result() != AFP_OUT_OF_MEMORY) {
+            throw;
+        }
+        report.finding(absenceOf(*this, {failure.what()}, "raise the limit on memory"));
         report.missingComponent(title, cause);
     }
 }

@@ -19,6 +19,8 @@ struct OptionalLibrary {
     const char* variable;
     const char* functionsLost;
     const char* installation;
+    /// Throws Failure(AFP_OUT_OF_MEMORY) if loading the file would need more than is left.
+    void (*requireRoom)(const std::string& file) = nullptr;
 
     /// Throws Failure(AFP_UNAVAILABLE) with the cause and the fix. `bind` looks up what it needs in
     /// each candidate, and throws a Failure to pass over one.

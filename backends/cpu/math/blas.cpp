@@ -1,5 +1,6 @@
 #include "cpu/math/blas_runtime.hpp"
 #include "cpu/math/fortran.hpp"
+#include "cpu/math/openblas_memory.hpp"
 #include "cpu/math/routines.hpp"
 #include "cpu/workers.hpp"
 #include "support/optional_library.hpp"
@@ -15,8 +16,12 @@ constexpr const char* sonames[] = {"libopenblas.so.0", "libflexiblas.so.3", "lib
                                    "libmkl_rt.so.2", "libblas.so.3"};
 
 constexpr support::OptionalLibrary blasLibrary{
-    "BLAS", sonames, "ANYFIRE_BLAS_LIBRARY", "matrix products and solvers",
-    "install OpenBLAS (apt install libopenblas0, or dnf install openblas)"};
+    "BLAS",
+    sonames,
+    "ANYFIRE_BLAS_LIBRARY",
+    "matrix products and solvers",
+    "install OpenBLAS (apt install libopenblas0, or dnf install openblas)",
+    requireRoomToLoad};
 
 /// Up to this many multiplications, OpenBLAS keeps a real gemm on the calling thread.
 constexpr int64_t mostUnthreadedWork = int64_t{64} * 64 * 64;
@@ -82,6 +87,7 @@ void multiplyOne(const Blas& library, const afp_gemm& request, int64_t batch) {
 /// MKL loads its kernels only at the first call, and ends the process if they are missing.
 support::OptionalLibrary::Trial tryBlas() {
     const Blas& library = blas();
+    const BlasCaller caller(library.library);
     const float factor[4] = {1, 0, 0, 1};
     float product[4] = {};
     library.gemm[AFP_F32]('N', 'N', 2, 2, 2, &factor[0], factor, 2, factor, 2, &factor[1], product,

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "cpu/math/openblas_memory.hpp"
 #include "cpu/workers.hpp"
 #include "support/library_calls.hpp"
 #include "system/strings.hpp"
@@ -20,6 +21,9 @@ unsigned mostCallers(const support::Library& library) {
     const std::string config = openBlasConfig(library);
     if (config.empty()) {
         return SEM_VALUE_MAX;
+    }
+    if (const auto reserved = reserveCallersBuffers(library)) {
+        return *reserved;
     }
     constexpr std::string_view key = "MAX_THREADS=";
     int64_t callers = 25;

@@ -4,8 +4,10 @@
 #include <memory>
 #include <vector>
 
+#include "cpu/deep_stack.hpp"
 #include "cpu/math/blas_runtime.hpp"
 #include "cpu/math/fortran.hpp"
+#include "cpu/math/openblas_memory.hpp"
 #include "cpu/math/routines.hpp"
 #include "support/optional_library.hpp"
 #include "system/text.hpp"
@@ -20,8 +22,12 @@ constexpr const char* sonames[] = {"libopenblas.so.0", "libflexiblas.so.3", "lib
                                    "libmkl_rt.so.2", "liblapack.so.3"};
 
 constexpr support::OptionalLibrary lapackLibrary{
-    "LAPACK", sonames, "ANYFIRE_LAPACK_LIBRARY", "factorisations and solvers",
-    "install OpenBLAS (apt install libopenblas0, or dnf install openblas)"};
+    "LAPACK",
+    sonames,
+    "ANYFIRE_LAPACK_LIBRARY",
+    "factorisations and solvers",
+    "install OpenBLAS (apt install libopenblas0, or dnf install openblas)",
+    requireRoomToLoad};
 
 using Info = int&;
 
@@ -102,8 +108,7 @@ int callWithWorkspace(const char* name, afp_type type, int64_t least, const Rout
 support::OptionalLibrary::Trial tryLapack() {
     float matrix[4] = {1, 2, 3, 4};
     int pivots[2] = {};
-    int info = 0;
-    lapack().getrf[AFP_F32](2, 2, matrix, 2, pivots, info);
+    call("getrf", [&](Info info) { lapack().getrf[AFP_F32](2, 2, matrix, 2, pivots, info); });
 
     const support::Library& library = lapack().library;
     const auto readVersion = library.find<void (*)(int&, int&, int&)>("ilaver_");
@@ -118,9 +123,19 @@ support::OptionalLibrary::Trial tryLapack() {
 }  // namespace
 
 void lu(afp_device*, const afp_matrix* matrix, afp_pointer pivots) {
+    // OpenBLAS's threaded getrf recurses with half a MiB in each frame. Small ones are unthreaded.
+    constexpr size_t stackBytes = size_t{7} << 20;
+    constexpr int64_t fewestThreaded = 10000;
     call("getrf", [&](Info info) {
-        lapack().getrf[matrix->type](matrix->rows, matrix->columns, addressOf(*matrix),
-                                     matrix->rows, addressOf(pivots, AFP_S32), info);
+        const auto factorise = [&] {
+            lapack().getrf[matrix->type](matrix->rows, matrix->columns, addressOf(*matrix),
+                                         matrix->rows, addressOf(pivots, AFP_S32), info);
+        };
+        if (matrix->rows * matrix->columns < fewestThreaded) {
+            factorise();
+        } else {
+            withStack(stackBytes, factorise);
+        }
     });
 }
 
