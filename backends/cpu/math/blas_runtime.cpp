@@ -22,11 +22,12 @@ unsigned mostCallers(const support::Library& library) {
     if (config.empty()) {
         return SEM_VALUE_MAX;
     }
-    if (const auto reserved = reserveCallersBuffers(library)) {
+    constexpr unsigned inAnyBuild = 25;
+    if (const auto reserved = reserveCallersBuffers(library, inAnyBuild)) {
         return *reserved;
     }
     constexpr std::string_view key = "MAX_THREADS=";
-    int64_t callers = 25;
+    int64_t callers = inAnyBuild;
     for (const std::string& word : system::splitList(config, " ")) {
         if (word.starts_with(key)) {
             callers = std::max(callers, system::parseInteger(word.substr(key.size())).value_or(0));

@@ -74,16 +74,15 @@ void requireRoomToLoad(const std::string& file) {
     }
 }
 
-std::optional<unsigned> reserveCallersBuffers(const support::Library& library) {
+std::optional<unsigned> reserveCallersBuffers(const support::Library& library, unsigned most) {
     const auto take = library.find<void* (*)(int)>("blas_memory_alloc");
     const auto giveBack = library.find<void (*)(void*)>("blas_memory_free");
     const rlim_t limit = memoryLimit();
     if (limit == RLIM_INFINITY || take == nullptr || giveBack == nullptr) {
         return {};
     }
-    // Most of the limit is left for arrays, and every build has room for this many callers.
-    constexpr rlim_t mostInAnyBuild = 25;
-    const rlim_t affordable = std::clamp<rlim_t>(limit / 16 / bytesEach, 1, mostInAnyBuild);
+    // Most of the limit is left for arrays.
+    const rlim_t affordable = std::clamp<rlim_t>(limit / 16 / bytesEach, 1, most);
     const size_t wanted = std::min<size_t>(affordable, threadCount());
 
     std::vector<void*> buffers;

@@ -12,8 +12,8 @@ namespace anyfire::cpu {
 /// Throws Failure(AFP_OUT_OF_MEMORY) if loading this file would start threads that have no room.
 void requireRoomToLoad(const std::string& file);
 
-/// Under a limit on memory, has OpenBLAS map buffers for callers now, and says for how many.
+/// Under a limit on memory, has OpenBLAS map buffers for up to `most` callers, and counts them.
 /// Throws Failure(AFP_OUT_OF_MEMORY) if not even one fits.
-std::optional<unsigned> reserveCallersBuffers(const support::Library& library);
+std::optional<unsigned> reserveCallersBuffers(const support::Library& library, unsigned most);
 
 }  // namespace anyfire::cpu

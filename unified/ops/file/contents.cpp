@@ -44,13 +44,8 @@ bool isUnchanged(const struct stat& a, const struct stat& b) {
 void Contents::add(Record record) {
     constexpr size_t mapEntryBytes = 72;
     footprint_ += sizeof(Record) + mapEntryBytes + 2 * record.key.size();
+    firstWithKey_.try_emplace(record.key, count());
     records_.push_back(std::move(record));
-    try {
-        firstWithKey_.try_emplace(records_.back().key, count() - 1);
-    } catch (...) {
-        records_.pop_back();
-        throw;
-    }
 }
 
 std::optional<int> Contents::indexOf(const std::string& key) const {
